@@ -1,0 +1,110 @@
+"""Seeded sweeps that hold every route to the plain refit."""
+
+import numpy as np
+import plain
+import pytest
+from numpy.testing import assert_allclose
+from sklearn.model_selection import KFold, LeaveOneOut, RepeatedKFold, ShuffleSplit, TimeSeriesSplit
+
+from pcr_notes import PCRCV
+from pcr_notes.core import eigen
+from pcr_notes.crossval import routes
+from pcr_notes.crossval.folds import make_folds
+from pcr_notes.crossval.table import new_table
+
+
+def random_splits(rng, n):
+    kind = rng.integers(8)
+    if kind == 7:
+        draws = rng.integers(n, size=(4, n))
+        return [(rows, np.setdiff1d(np.arange(n), rows)) for rows in draws]
+    splitter = [
+        LeaveOneOut(),
+        LeaveOneOut(),
+        KFold(int(rng.integers(2, 8))),
+        RepeatedKFold(n_splits=3, n_repeats=2, random_state=0),
+        ShuffleSplit(4, test_size=0.3, random_state=0),
+        ShuffleSplit(4, test_size=0.2, train_size=0.6, random_state=0),
+        TimeSeriesSplit(3),
+    ][kind]
+    return list(splitter.split(np.zeros(n)))
+
+
+def random_case(seed):
+    rng = np.random.default_rng(seed)
+    n, N, q = int(rng.integers(12, 70)), int(rng.choice([1, 2, 5, 11, 35, 69, 150])), int(rng.integers(1, 4))
+    rank = int(rng.choice([N, N, max(N // 3, 1)]))
+    X = rng.normal(size=(n, rank)) * np.geomspace(1, rng.choice([1, 1e-2, 1e-4]), rank)
+    X = X @ np.linalg.qr(rng.normal(size=(N, rank)))[0].T * 10 ** rng.uniform(-0.5, 0.5, size=N)
+    Y = X @ rng.normal(size=(N, q)) + rng.normal(size=(n, q))
+    w = [None, rng.uniform(0.1, 3, size=n), rng.permutation(np.arange(n) % 7)][rng.integers(3)]
+    most = [None, int(rng.integers(0, 8))][rng.integers(2)]
+    return X * 10.0 ** rng.integers(-8, 8), Y, w, random_splits(rng, n), bool(rng.integers(2)), most
+
+
+@pytest.mark.parametrize("seed", range(250))
+def test_random_problems(seed):
+    X, Y, w, splits, scale, most = random_case(seed)
+    model = PCRCV(most, cv=splits, scale=scale).fit(X, Y, w)
+    want = plain.curve(X, Y, splits, scale, w)
+    assert_allclose(model.cv_rmse_, want[: None if most is None else most + 1], rtol=1e-7)
+    slopes = plain.refit(X, Y, scale, w)[2][model.n_components_]
+    assert_allclose(model.coef_.T, slopes, atol=1e-8 * np.abs(slopes).max())
+
+
+def test_each_fast_route_answers_for_clean_data(route):
+    table = new_table(route.X, route.y, None, route.scale)
+    folds = make_folds(route.splits, route.X, route.y, None, table, None)
+    first = [*routes.choose_routes(table, folds, 3), lambda *a: routes.streaming(*a, root=True)][0]
+    assert sum(len(part.folds) for part in first(table, folds, np.arange(len(folds)), 3, False)) == len(folds)
+
+
+@pytest.fixture
+def certain(monkeypatch):
+    """Records, for each fold given to Lanczos, whether it vouched."""
+    record, lanczos = [], eigen.lanczos
+
+    def spy(*arguments):
+        result = lanczos(*arguments)
+        record.extend(result[3])
+        return result
+
+    monkeypatch.setattr(eigen, "lanczos", spy)
+    return record
+
+
+@pytest.mark.parametrize(("n", "N", "scale"), [(400, 220, True), (400, 220, False), (240, 500, True), (300, 500, False)])
+def test_lanczos_is_used_and_exact(n, N, scale, certain):
+    rng = np.random.default_rng(0)
+    X = rng.normal(size=(n, 50)) / np.arange(1, 51) @ rng.normal(size=(50, N)) + 0.01 * rng.normal(size=(n, N))
+    Y, w = X[:, :2] + 0.01 * rng.normal(size=(n, 2)), rng.uniform(0.5, 2, size=n)
+    splits = list(KFold(17).split(X))
+    model = PCRCV(6, cv=splits, scale=scale, jackknife=True).fit(X, Y, w)
+    assert sum(certain) >= 17
+    assert_allclose(model.cv_rmse_, plain.curve(X, Y, splits, scale, w)[:7], rtol=1e-9)
+    slopes = [plain.refit(X[train], Y[train], scale, w[train])[2][model.n_components_] for train, _ in splits]
+    assert_allclose(model.coef_se_.T, 4 * np.std(slopes, axis=0), rtol=1e-6)
+
+
+@pytest.mark.parametrize("repeated", [1, 4, 6])
+@pytest.mark.parametrize("split", [0, 1e-13, 1e-9])
+def test_a_repeated_eigenvalue_is_counted_twice(repeated, split, certain):
+    values = 1 / np.arange(1.0, 601.0)
+    values[repeated + 1] = values[repeated] * (1 - split)
+    found = eigen.leading(eigen.Operator.of(np.diag(values)), 9, np.ones((1, 1, 600)))
+    assert len(certain) == 1
+    assert_allclose(found.values[0, :9], values[:9], rtol=1e-12)
+
+
+def test_rows_at_the_mean_and_on_an_axis():
+    X = np.r_[np.diag([3.0, 2, 1.1]), -np.diag([3.0, 2, 1.1]), np.zeros((1, 3)), [[1, 1, 0], [-1, -1, 0]]]
+    y = np.arange(9.0) ** 2
+    want = plain.curve(X, y, list(LeaveOneOut().split(X)), scale=False)
+    assert_allclose(PCRCV(scale=False).fit(X, y).cv_rmse_, want, rtol=1e-10)
+
+
+@pytest.mark.parametrize(("shape", "cv"), [((30_000, 30), 5), ((400, 60), "loo")])
+def test_threads_change_nothing(shape, cv):
+    rng = np.random.default_rng(0)
+    X, y = rng.normal(size=shape), rng.normal(size=shape[0])
+    assert_allclose(PCRCV(cv=cv, n_jobs=2).fit(X, y).cv_rmse_, PCRCV(cv=cv).fit(X, y).cv_rmse_, rtol=1e-12)
