@@ -29,11 +29,15 @@ def route(request, monkeypatch):
         forced = [] if wide and name == "scatters" else ROUTES[name]
         monkeypatch.setattr(routes, "choose_routes", lambda *_: forced)
     if name == "lanczos":
-        monkeypatch.setattr(eigen, "affordable_steps", lambda op, M: op.shape[1] - 1 if op.shape[1] > M + 3 else 0)
+        monkeypatch.setattr(
+            eigen, "affordable_steps", lambda op, M: op.shape[1] - 1 if op.shape[1] > M + 3 else 0
+        )
     rng = np.random.default_rng(0)
     X = rng.normal(size=(30, 4))
     y = X @ [1, 2, 3, 4] + rng.normal(size=30)
     if wide:
         X = np.c_[X, rng.normal(size=(30, 41))]
     splitter = LeaveOneOut() if name in ("secular", "chosen") else KFold(7)
-    return SimpleNamespace(name=name, wide=wide, X=X, y=y, scale=name != "secular", splits=list(splitter.split(X)))
+    return SimpleNamespace(
+        name=name, wide=wide, X=X, y=y, scale=name != "secular", splits=list(splitter.split(X))
+    )

@@ -32,13 +32,17 @@ def test_large_offset(route):
     assert_allclose(moved.coef_, clean.coef_, atol=1e-5)
 
 
-@pytest.mark.parametrize(("a", "b"), [(1e-12, 1e-9), (1e150, 1), (1e-200, 1e-200), (1e250, 1e200), (1e25, 1e-25)])
+@pytest.mark.parametrize(
+    ("a", "b"), [(1e-12, 1e-9), (1e150, 1), (1e-200, 1e-200), (1e250, 1e200), (1e25, 1e-25)]
+)
 def test_tiny_or_huge_units(route, a, b):
     clean, scaled = fit(route, route.X), fit(route, route.X * a, route.y * b)
     assert scaled.n_components_ == clean.n_components_
     assert_allclose(scaled.cv_rmse_ / b, clean.cv_rmse_, rtol=1e-9)
     assert_allclose(scaled.predict(route.X * a) / b, clean.predict(route.X), rtol=1e-9)
-    assert_allclose(scaled.transform(route.X * a) / (1 if route.scale else a), clean.transform(route.X), atol=1e-9)
+    assert_allclose(
+        scaled.transform(route.X * a) / (1 if route.scale else a), clean.transform(route.X), atol=1e-9
+    )
 
 
 def test_mixed_units(route):
@@ -51,7 +55,9 @@ def test_mixed_units(route):
 
 def test_nearly_repeated_column(route):
     # The SVD itself is good to about 1e-16 / 1e-9 here.
-    matches_refit(route, np.c_[route.X, route.X[:, 0] + 1e-9 * np.random.default_rng(1).normal(size=30)], rtol=1e-5)
+    matches_refit(
+        route, np.c_[route.X, route.X[:, 0] + 1e-9 * np.random.default_rng(1).normal(size=30)], rtol=1e-5
+    )
 
 
 def test_constant_column(route):
@@ -115,7 +121,9 @@ def test_constant_response(route):
 
 def test_exact_response(route):
     y = route.X[:, :4] @ [1, 2, 3, 4]
-    assert_allclose(fit(route, route.X, y).cv_rmse_, plain.curve(route.X, y, route.splits, route.scale), atol=1e-11)
+    assert_allclose(
+        fit(route, route.X, y).cv_rmse_, plain.curve(route.X, y, route.splits, route.scale), atol=1e-11
+    )
 
 
 def test_weights_are_repeats(route):
@@ -168,7 +176,11 @@ def test_a_huge_offset_in_one_column_hides_no_other():
 @pytest.mark.parametrize("shape", [(30, 2), (30, 4), (600, 700), "factorial"])
 def test_row_order_changes_no_sign(shape):
     rng = np.random.default_rng(0)
-    X = np.array(list(itertools.product([-1.0, 1.0], repeat=4))) if shape == "factorial" else rng.normal(size=shape)
+    X = (
+        np.array(list(itertools.product([-1.0, 1.0], repeat=4)))
+        if shape == "factorial"
+        else rng.normal(size=shape)
+    )
     y = rng.normal(size=len(X))
     first, again, reverse = PCR(2).fit(X, y), PCR(2).fit(X, y), PCR(2).fit(X[::-1], y[::-1])
     assert_allclose(again.coef_, first.coef_, rtol=0)

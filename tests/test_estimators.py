@@ -76,7 +76,12 @@ def test_no_signal_predicts_the_mean():
 
 @pytest.mark.parametrize(
     ("cv", "same"),
-    [("auto", LeaveOneGroupOut()), ("loo", LeaveOneGroupOut()), (4, GroupKFold(4)), (GroupKFold(3), GroupKFold(3))],
+    [
+        ("auto", LeaveOneGroupOut()),
+        ("loo", LeaveOneGroupOut()),
+        (4, GroupKFold(4)),
+        (GroupKFold(3), GroupKFold(3)),
+    ],
 )
 def test_groups_stay_whole(cv, same):
     thrice, response, groups = np.tile(X, (3, 1)), np.tile(y, 3), np.tile([f"s{i}" for i in range(30)], 3)
@@ -101,7 +106,9 @@ def test_split_groups_are_refused(cv):
 def test_no_response_wins_by_its_units(select):
     wide = np.random.default_rng(1).normal(size=(80, 12)) * np.geomspace(3, 1, 12)
     Y = wide[:, [0, 6]] + 0.5 * np.random.default_rng(2).normal(size=(80, 2))
-    chosen = {PCRCV(select=select, scale=False).fit(wide, Y * u).n_components_ for u in ([1, 1], [1e6, 1], [1, 1e6])}
+    chosen = {
+        PCRCV(select=select, scale=False).fit(wide, Y * u).n_components_ for u in ([1, 1], [1e6, 1], [1, 1e6])
+    }
     assert len(chosen) == 1
     assert chosen.pop() >= 6
 
@@ -188,7 +195,9 @@ def test_impossible_requests(call, message):
         call()
 
 
-@pytest.mark.parametrize(("model", "step"), [(PCR(), "sketch"), (PCRCV(), "cross_validate"), (PCRCV(), "_from_folds")])
+@pytest.mark.parametrize(
+    ("model", "step"), [(PCR(), "sketch"), (PCRCV(), "cross_validate"), (PCRCV(), "_from_folds")]
+)
 def test_an_interrupted_fit_does_not_predict(model, step, monkeypatch):
     def interrupt(*_):
         raise KeyboardInterrupt

@@ -73,10 +73,14 @@ def certain(monkeypatch):
     return record
 
 
-@pytest.mark.parametrize(("n", "N", "scale"), [(400, 220, True), (400, 220, False), (240, 500, True), (300, 500, False)])
+@pytest.mark.parametrize(
+    ("n", "N", "scale"), [(400, 220, True), (400, 220, False), (240, 500, True), (300, 500, False)]
+)
 def test_lanczos_is_used_and_exact(n, N, scale, certain):
     rng = np.random.default_rng(0)
-    X = rng.normal(size=(n, 50)) / np.arange(1, 51) @ rng.normal(size=(50, N)) + 0.01 * rng.normal(size=(n, N))
+    X = rng.normal(size=(n, 50)) / np.arange(1, 51) @ rng.normal(size=(50, N)) + 0.01 * rng.normal(
+        size=(n, N)
+    )
     Y, w = X[:, :2] + 0.01 * rng.normal(size=(n, 2)), rng.uniform(0.5, 2, size=n)
     splits = list(KFold(17).split(X))
     model = PCRCV(6, cv=splits, scale=scale, jackknife=True).fit(X, Y, w)

@@ -11,10 +11,11 @@ from typing import NamedTuple
 
 import numpy as np
 from scipy.linalg import lapack
+from scipy.linalg.blas import dgemm
 
 from .checks import Array, Index
 from .lanczos import lanczos
-from .work import blocks
+from .work import blocks, one_thread
 
 # %% auto #0
 __all__ = ['Operator', 'Leading', 'affordable_steps', 'leading']
@@ -45,21 +46,32 @@ class Leading(NamedTuple):
     stalled: bool = False  # Lanczos was tried, and failed on most of the batch
 
 # %% ../../nbs/core/07_eigen.ipynb #d166741a
+def _reflect(reflections: Array, tau: Array, x: Array, transpose: str) -> Array:
+    "Q x, or Qᵀ x, for the Q of a tridiagonal reduction."
+    x, k = np.array(x, order="F"), x.shape[1]
+    workspace = k if k < 8 else 64 * k + 4160  # a small one selects unblocked code, quicker for few columns
+    x[1:] = lapack.dormqr("L", transpose, reflections[1:, :-1], tau, x[1:], workspace)[0]
+    return x
+
+
 def _dense(S: Array, M: int, probes: Array, keep: int) -> Leading:
     m = S.shape[1]
     values = np.full((len(S), m + 1), -np.inf)
-    if keep or m < 32 or probes.shape[1] > m:
+    if m < 32:
         values[:, m - 1 :: -1], V = np.linalg.eigh(S)
         V = np.ascontiguousarray(V[:, :, : -M - 1 : -1])
         return Leading(values[:, : M + 1], probes @ V, V.mT[:, :, :keep])
-    along, k = np.empty((*probes.shape[:2], M)), probes.shape[1]
-    workspace = k if k < 8 else 64 * k + 4160  # a small one selects unblocked code, quicker for few probes
-    for f, x in enumerate(probes.mT.copy()):
-        reflections, a, b, tau, _ = lapack.dsytrd(S[f].T, lower=1, lwork=32 * m)
-        x[1:] = lapack.dormqr("L", "T", reflections[1:, :-1], tau, x[1:], workspace)[0]
+    along, vectors = np.empty((*probes.shape[:2], M)), np.empty((len(S), M, keep))
+    for f, x in enumerate(probes):
+        reflections, a, b, tau, _ = lapack.dsytrd(S[f].T, lower=1, lwork=16 * m)
         values[f, m - 1 :: -1], W, _ = lapack.dstevd(a, b)
-        along[f] = (x.T @ W[:, -M:])[:, ::-1]
-    return Leading(values[:, : M + 1], along, np.empty((len(S), M, 0)))
+        W = np.asfortranarray(W[:, : -M - 1 : -1])
+        if keep or len(x) > M:
+            V = _reflect(reflections, tau, W, "N")
+            along[f], vectors[f] = dgemm(1, x, V), V.T[:, :keep]
+        else:
+            along[f] = dgemm(1, _reflect(reflections, tau, x.T, "T"), W, trans_a=1)
+    return Leading(values[:, : M + 1], along, vectors)
 
 # %% ../../nbs/core/07_eigen.ipynb #26c231af
 def affordable_steps(operator: Operator, M: int) -> int:
@@ -87,5 +99,7 @@ def leading(
         left, out = left[~certain], out._replace(stalled=bool(certain.mean() < 0.5))
     for block in blocks(len(left), m * m, budget=2**17):
         f = left[block]
-        out.values[f], out.along[f], out.vectors[f], _ = _dense(operator.matrices(f), M, probes[f], keep)
+        S = operator.matrices(f)
+        with one_thread(m):
+            out.values[f], out.along[f], out.vectors[f], _ = _dense(S, M, probes[f], keep)
     return out

@@ -11,6 +11,7 @@ import numpy as np
 from scipy.linalg import lapack
 
 from .checks import Array, Mask
+from .work import one_thread
 
 # %% auto #0
 __all__ = ['lanczos']
@@ -51,7 +52,8 @@ def _nothing_missed(apply: Callable[[Array], Array], basis: Array, floor: Array,
 
 def _converged(a: Array, b: Array, M: int) -> tuple[Array, Array] | None:
     "The top M eigenpairs of one tridiagonal matrix, if they have converged."
-    values, vectors, _ = lapack.dstevd(a, b[:-1])
+    with one_thread():
+        values, vectors, _ = lapack.dstevd(a, b[:-1])
     values, vectors = values[: -M - 2 : -1], vectors[:, : -M - 1 : -1]
     gaps = values[:-1] - values[1:]
     gaps[1:] = np.minimum(gaps[1:], gaps[:-1])

@@ -13,6 +13,7 @@ from scipy.linalg import lapack, solve_triangular
 
 from .checks import EPS, Array, refuse_large
 from .inputs import as_problem
+from .work import one_thread
 
 # %% auto #0
 __all__ = ['min_norm_blocks', 'min_norm_path']
@@ -89,9 +90,10 @@ def min_norm_blocks(
     span = _Span(n, N)
     while (p := span.p) < N:
         room = n - len(span.R)
-        theta = _widen(span, X[:, p : p + min(room, 128)], y, noise) if room else np.zeros(0)
-        if span.p == p:
-            theta = _shrink(span, X[:, p : p + 96], y, noise)
+        with one_thread():
+            theta = _widen(span, X[:, p : p + min(room, 128)], y, noise) if room else np.zeros(0)
+            if span.p == p:
+                theta = _shrink(span, X[:, p : p + 96], y, noise)
         yield slice(p + 1, span.p + 1), theta
 
 

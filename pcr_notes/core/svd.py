@@ -9,6 +9,7 @@ import numpy as np
 from scipy.linalg import lapack
 
 from .checks import EPS, Array
+from .work import one_thread
 
 # %% auto #0
 __all__ = ['triangle', 'svd', 'orient', 'principal_axes', 'trusted']
@@ -17,7 +18,10 @@ __all__ = ['triangle', 'svd', 'orient', 'principal_axes', 'trusted']
 def triangle(A: Array) -> Array:
     "The triangular factor R of A = QR, so that RᵀR = AᵀA. A matrix with few rows serves as it is."
     rows, columns = A.shape
-    return A if rows <= columns else np.triu(lapack.dgeqrt(min(32, columns), A)[0][:columns])
+    if rows <= columns:
+        return A
+    with one_thread(columns):
+        return np.triu(lapack.dgeqrt(min(32, columns), A)[0][:columns])
 
 
 def svd(A: Array) -> tuple[Array, Array, Array]:
@@ -28,10 +32,11 @@ def svd(A: Array) -> tuple[Array, Array, Array]:
         return Ut.T, d, V.T
     if rows < 2 * columns or columns < 16:
         return np.linalg.svd(A, full_matrices=False)
-    reflections, T, _ = lapack.dgeqrt(min(32, columns), A)
-    U = np.zeros(A.shape, order="F")
-    U[:columns], d, Vt = np.linalg.svd(np.triu(reflections[:columns]))
-    return lapack.dgemqrt(reflections, T, U, overwrite_c=True)[0], d, Vt
+    with one_thread(columns):
+        reflections, T, _ = lapack.dgeqrt(min(32, columns), A)
+        U = np.zeros(A.shape, order="F")
+        U[:columns], d, Vt = np.linalg.svd(np.triu(reflections[:columns]))
+        return lapack.dgemqrt(reflections, T, U, overwrite_c=True)[0], d, Vt
 
 # %% ../../nbs/core/04_svd.ipynb #d4f7a59f
 def orient(Vt: Array) -> Array:
@@ -47,7 +52,8 @@ def principal_axes(
     noise: Array | float = 0.0,  # (N,) norm of the rounding already in each column
 ) -> tuple[Array, Array, Array]:
     "The SVD of A, cut to its numerical rank, with ties and signs settled."
-    U, d, Vt = svd(A)
+    with one_thread(2 * min(A.shape)):
+        U, d, Vt = svd(A)
     N = A.shape[1]
     doubt = EPS * max(n, N) * d[0] + np.sqrt(Vt**2 @ (np.ones(N) * noise**2))
     keep = d > doubt

@@ -6,13 +6,17 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager
+from functools import cache
+from threading import Lock
 from typing import Any, TypeVar
 
 from joblib import Parallel, delayed
+from threadpoolctl import ThreadpoolController
 from tqdm import tqdm
 
 # %% auto #0
-__all__ = ['Item', 'Result', 'blocks', 'each']
+__all__ = ['Item', 'Result', 'blocks', 'each', 'one_thread']
 
 # %% ../../nbs/core/03_work.ipynb #7a511e95
 def blocks(length: int, width: float, *, budget: int = 2**18, least: int = 1) -> list[slice]:
@@ -41,3 +45,26 @@ def each(
         pool = Parallel(n_jobs, return_as="generator", require="sharedmem" if threads else None)
         results = pool(delayed(function)(item) for item in items)
     return iter(tqdm(results, desc=label, total=len(items), delay=2, leave=False))
+
+# %% ../../nbs/core/03_work.ipynb #efc7ecae
+_lock, _limits, _users = Lock(), ExitStack(), list[None]()
+_controller = cache(ThreadpoolController)
+
+
+@contextmanager
+def one_thread(size: int = 0) -> Iterator[None]:
+    "Keep linear algebra on one thread, unless the matrix's short side, `size`, is 1000 or more."
+    if size >= 1000:
+        yield
+        return
+    with _lock:
+        if not _users:
+            _limits.enter_context(_controller().limit(limits=1, user_api="blas"))
+        _users.append(None)
+    try:
+        yield
+    finally:
+        with _lock:
+            _users.pop()
+            if not _users:
+                _limits.close()

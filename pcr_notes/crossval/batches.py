@@ -14,6 +14,7 @@ from ..core.checks import Array, Index
 from ..core.eigen import Operator, leading
 from ..core.svd import trusted
 from ..core.work import blocks, each
+from .fit import fit_table
 from .folds import Folds
 from .held_out import Part, tabulate
 from .summaries import total
@@ -51,7 +52,8 @@ def _downdated(table: Table, folds: Folds, batch: Index) -> _Problem:
     w = table.weights(test) * (test >= 0)
     weight = np.maximum(whole.weight - w.sum(axis=1), 1e-9 * whole.weight)[:, None]
     rows, mean = table.n - folds.sizes[batch, None], -(w[:, None] @ held)[:, 0] / weight
-    H = np.concatenate([held * np.sqrt(w)[:, :, None], (mean * np.sqrt(weight))[:, None]], axis=1)
+    H = np.concatenate([held, mean[:, None]], axis=1)
+    H *= np.sqrt(np.hstack([w, weight]))[:, :, None]
     squares = whole.squares() - np.einsum("ftj,ftj->fj", H, H)
     loss = _loss(whole.squares(), squares) * whole.weight / weight[:, 0]
     factor, noise = standardise(table, whole.mean + mean, squares / weight, rows, weight)
@@ -88,12 +90,12 @@ def _downdated(table: Table, folds: Folds, batch: Index) -> _Problem:
 
 # %% ../../nbs/crossval/07_batches.ipynb #46b1ff53
 def _gram(table: Table, folds: Folds, batch: Index) -> _Problem:
-    (Z, Z2, K), N, n, test = table.memo["gram"], table.N, table.n, folds.padded(batch)
+    (Z, K), N, n, test = table.memo["gram"], table.N, table.n, folds.padded(batch)
     X, counts = Z[:, :N], folds.counts(batch)
     w = counts * table.weights(np.arange(n))
     weight, rows = w.sum(axis=1, keepdims=True), np.count_nonzero(counts, axis=1, keepdims=True)
     share, train = w / weight, np.argsort(counts == 0, axis=1, kind="stable")[:, : rows.max()]
-    mean, second = share @ Z, share @ Z2
+    mean, second = share @ Z, np.hstack([share @ Z[:, s] ** 2 for s in blocks(Z.shape[1], n, budget=2**16)])
     variance = second - mean**2
     factor, noise = standardise(table, mean, variance, rows, weight)
     factor2, fold = factor**2, np.arange(len(batch))[:, None]
@@ -125,7 +127,8 @@ def _gram(table: Table, folds: Folds, batch: Index) -> _Problem:
     def slopes(c: Array) -> Array:
         return ((spread_out(c.mT).reshape(-1, n) @ X).reshape(len(batch), -1, N) * factor2[:, None]).mT
 
-    held = Z[test] - mean[:, None]
+    held = Z[test]
+    held -= mean[:, None]
     if K is None:
         inner = ((held[:, :, :N] * factor2[:, None]).reshape(-1, N) @ X.T).reshape(*test.shape, n)
     else:
@@ -139,7 +142,7 @@ def _gram(table: Table, folds: Folds, batch: Index) -> _Problem:
 
 def _scaled_gram(X: Array, rows: Index, factor: Array) -> Array:
     G = np.zeros((len(rows), len(rows)))
-    for columns in blocks(X.shape[1], len(rows), budget=2**20, least=4 * len(rows)):
+    for columns in blocks(X.shape[1], len(rows), budget=2**18, least=6 * len(rows)):
         A = X[rows, columns]
         A *= factor[columns]
         G += A @ A.T
@@ -173,9 +176,11 @@ def _solve(
 # %% ../../nbs/crossval/07_batches.ipynb #387acb51
 def batched(table: Table, folds: Folds, todo: Index, M: int, coefs: bool) -> Iterator[Part]:
     "Folds solved in batches. For tall data they must be complementary."
+    if not fit_table(table, M).squared:
+        return
     if table.N >= table.n and "gram" not in table.memo:
         Z = table.block(np.arange(table.n))
-        table.memo["gram"] = Z, Z**2, None if table.scale else Z[:, : table.N] @ Z[:, : table.N].T
+        table.memo["gram"] = Z, None if table.scale else Z[:, : table.N] @ Z[:, : table.N].T
     todo, batches = todo[np.argsort(-folds.sizes[todo], kind="stable")], []
     short = min(table.n, table.N)
     while len(todo):
@@ -184,13 +189,10 @@ def batched(table: Table, folds: Folds, todo: Index, M: int, coefs: bool) -> Ite
         batches.append(todo[:size])
         todo = todo[size:]
     first, stalled = _solve(table, folds, batches[0], M, coefs, iterate=True)
-    if first is not None:
-        yield first
-    if first is not None and 2 * len(first.folds) >= len(batches[0]):
-        rest = each(
-            lambda b: _solve(table, folds, b, M, coefs, not stalled)[0],
-            batches[1:],
-            "Fitting folds",
-            table.n_jobs,
-        )
-        yield from (part for part in rest if part is not None)
+    rest = each(
+        lambda b: _solve(table, folds, b, M, coefs, not stalled)[0],
+        batches[1:],
+        "Fitting folds",
+        table.n_jobs,
+    )
+    yield from (part for part in [first, *rest] if part is not None)

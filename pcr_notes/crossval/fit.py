@@ -34,6 +34,7 @@ class Fit:
     gamma: Array  # (M, q)
     spectrum: Array  # every d² that was computed, wanted or not
     axes: Array  # their vectors as columns: U for a table with N ≥ n, and otherwise V
+    squared: bool  # whether squaring was trusted
 
     def scores(self, Z: Array, M: int | None = None) -> Array:
         "Scores of a block of the table."
@@ -89,7 +90,7 @@ def fit_summary(
         signs = orient(Vt)[:, None]
         Vt, gamma = Vt * signs, gamma * signs * (d[:, None] if s.root else 1)
         axes = axes * np.r_[signs[:, 0], np.ones(solved - M)]
-    return Fit(s.rows, s.weight, s.mean, squares, factor, noise, d, Vt, gamma, spectrum, axes)
+    return Fit(s.rows, s.weight, s.mean, squares, factor, noise, d, Vt, gamma, spectrum, axes, square)
 
 # %% ../../nbs/crossval/04_fit.ipynb #c341244e
 def fit_table(table: Table, want: Request, *, complete: bool = False) -> Fit:
@@ -99,4 +100,5 @@ def fit_table(table: Table, want: Request, *, complete: bool = False) -> Fit:
     fit = fit_summary(table, total(table, root=table.N >= table.n), want, square=True, complete=complete)
     fit = fit or fit_summary(table, total(table, root=True), want, square=False)
     assert fit is not None
+    table.memo["fit"] = fit
     return fit

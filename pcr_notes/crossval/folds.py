@@ -40,6 +40,9 @@ class Folds:
     def test(self, f: int) -> Index:
         return self.rows[self.starts[f] : self.starts[f + 1]]
 
+    def train(self, f: int) -> Index:
+        return self.trains[f] if f in self.trains else np.delete(np.arange(self.n), self.test(f))
+
     def padded(self, batch: Index) -> Index:
         "(folds, t) held-out rows, with -1 where a fold has fewer than the largest."
         place = np.arange(self.sizes[batch].max())
@@ -79,7 +82,7 @@ def _from_pairs(pairs: Iterable[Any], table: Table, units: Index | None) -> Fold
             continue
         if not len(train):
             raise ValueError(f"Fold {f} of cv has 0 training rows of positive weight.")
-        if units is not None and np.isin(units[test], units[train]).any():
+        if units is not None and np.bincount(units[test], minlength=table.n)[units[train]].any():
             raise ValueError(
                 f"Fold {f} of cv splits a group. Use an integer, 'loo', or a splitter such as GroupKFold."
             )

@@ -76,7 +76,7 @@ def _without_each(
 
 def leave_one_out(table: Table, folds: Folds, todo: Index, M: int, coefs: bool) -> Iterator[Part]:
     "Unscaled folds that each leave out one row, from one decomposition of all rows."
-    fit = table.memo["fit"] = table.memo.get("fit") or fit_table(table, None)
+    fit = fit_table(table, min(table.n, table.N))
     M, every = min(M, len(fit.d)), np.arange(table.n)
     if M == 0 or (-np.diff(fit.d[: M + 2]) <= 1e-7 * fit.d[1 : M + 2]).any():
         return

@@ -32,13 +32,13 @@ def _complements(cells: list[Summary], outside: list[Summary]) -> Iterator[Summa
     yield from _complements(right, [merge(outside + left)])
 
 
-def _rounds(folds: Folds, todo: Index) -> Iterator[tuple[list[int], Index]]:
+def _rounds(folds: Folds, todo: Index, alone: bool) -> Iterator[tuple[list[int], Index]]:
     "Runs of folds, each with the rows that all of them train on."
     run: list[int] = []
     free = np.ones(folds.n, bool)
     for f in todo.tolist():
-        if f in folds.trains:
-            yield [f], folds.trains[f]
+        if alone or f in folds.trains:
+            yield [f], folds.train(f)
             continue
         if not free[folds.test(f)].all():
             yield run, np.flatnonzero(free)
@@ -53,10 +53,11 @@ def training_sets(
     table: Table, folds: Folds, todo: Index, root: bool
 ) -> Iterator[tuple[list[int], list[Summary], Iterator[Summary]]]:
     "For each round: its folds, and the summaries of their held-out and their training rows."
-    for run, shared in _rounds(folds, todo):
+    alone = root and table.n < 4 * table.N and not table.lazy
+    for run, shared in _rounds(folds, todo, alone):
         held = summaries(table, [folds.test(f) for f in run], root)
         outside = summaries(table, [shared], root) if len(shared) else []
-        if run[0] not in folds.trains and table.N < table.n:
+        if run[0] not in folds.trains and not alone:
             total(table, root, outside + held)
         yield run, held, _complements(held, outside)
 
@@ -78,9 +79,9 @@ def _totals(fit: Fit, held: Summary) -> Array | None:
 # %% ../../nbs/crossval/06_streaming.ipynb #b60065ea
 def _residuals(fits: list[Fit], counts: Index, c: int, Z: Array, w: Array | None) -> list[Array]:
     fit, N = fits[c], len(fits[c].factor)
-    Z -= fit.mean
     slopes = np.concatenate([fit.coefficients(M) for M in counts], axis=1)
-    return [Z[:, None, N:] - (Z[:, :N] @ slopes).reshape(len(Z), len(counts), -1)]
+    explained = (Z[:, :N] @ slopes - fit.mean[:N] @ slopes).reshape(len(Z), len(counts), -1)
+    return [(Z[:, N:] - fit.mean[N:])[:, None] - explained]
 
 
 def _length2(fit: Fit, Z: Array) -> Array:

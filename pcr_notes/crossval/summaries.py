@@ -6,7 +6,8 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
-from functools import partial
+from functools import partial, reduce
+from operator import iadd
 
 import numpy as np
 
@@ -46,20 +47,15 @@ def summarise(Z: Array, w: Array | None, root: bool) -> Summary:
 
 def merge(parts: list[Summary]) -> Summary:
     "The summary of the union of disjoint sets of rows."
-    total = parts[0]
-    for part in parts[1:]:
-        weight, step = total.weight + part.weight, part.mean - total.mean
-        between = step * np.sqrt(total.weight * (part.weight / weight))
-        if total.root:
-            spread = triangle(np.vstack([total.spread, part.spread, between]))
-        else:
-            spread = np.outer(between, between)
-            spread += total.spread
-            spread += part.spread
-        heavy, light = (total, part) if total.weight >= part.weight else (part, total)
-        mean = heavy.mean + (light.mean - heavy.mean) * (light.weight / weight)
-        total = Summary(total.rows + part.rows, weight, mean, spread, total.root)
-    return total
+    if len(parts) == 1:
+        return parts[0]
+    weights, means = np.array([part.weight for part in parts]), np.stack([part.mean for part in parts])
+    between, spreads = summarise(means, weights, parts[0].root), [part.spread for part in parts]
+    if between.root:
+        spread = triangle(np.vstack([*spreads, between.spread]))
+    else:
+        spread = reduce(iadd, spreads, between.spread)
+    return Summary(sum(part.rows for part in parts), between.weight, between.mean, spread, between.root)
 
 # %% ../../nbs/crossval/03_summaries.ipynb #450ebd36
 def _of_block(root: bool, cell: int, Z: Array, w: Array | None) -> Summary:

@@ -158,4 +158,4 @@ def standardise(table: Table, mean: Array, variance: Array, rows: Any, weight: A
 
 def squared_length(centred: Array, factor: Array) -> Array:
     "Squared length of standardised rows. A change in a constant column counts in its own units."
-    return (centred**2 @ np.where(factor > 0, factor**2, 1)[..., None])[..., 0]
+    return np.einsum("...ij,...ij,...j->...i", centred, centred, np.where(factor > 0, factor**2, 1))

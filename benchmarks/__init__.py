@@ -1,0 +1,1 @@
+"""Timings of the package beside its peers. Run `python -m benchmarks`."""
