@@ -12,7 +12,11 @@ def refit(X, y, scale=True, w=None, cutoff=1e-12):
     varies = np.ptp(X, axis=0) > 0
     A = (X - x_mean) * varies
     A -= np.average(A, axis=0, weights=w)
-    sd = np.where(varies, np.sqrt(np.average(A**2, axis=0, weights=w)), 1) if scale else np.ones(X.shape[1])
+    sd = (
+        np.where(varies, np.sqrt(np.average(A**2, axis=0, weights=w)), 1)
+        if scale
+        else np.ones(X.shape[1])
+    )
     U, d, Vt = np.linalg.svd(A / sd * np.sqrt(w)[:, None], full_matrices=False)
     slopes = [np.zeros((X.shape[1], Y.shape[1]))]
     for j in range(np.sum(d > cutoff * d[0])):
@@ -24,7 +28,9 @@ def residuals(X, y, splits, scale=True, w=None, cutoff=1e-12):
     """Held-out rows, and their residuals of shape (rows, count + 1, responses)."""
     X, Y = np.asarray(X, float), np.asarray(y, float).reshape(len(X), -1)
     splits = [(train, test) for train, test in splits if w is None or w[test].any()]
-    fits = [refit(X[train], Y[train], scale, None if w is None else w[train], cutoff) for train, _ in splits]
+    fits = [
+        refit(X[train], Y[train], scale, None if w is None else w[train], cutoff) for train, _ in splits
+    ]
     counts = np.arange(max(len(fit[2]) for fit in fits))
     errors = [
         (Y[test] - y_mean - (X[test] - x_mean) @ slopes.take(counts, axis=0, mode="clip")).swapaxes(0, 1)

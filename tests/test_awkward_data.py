@@ -50,7 +50,9 @@ def test_mixed_units(route):
     model = matches_refit(route, X, rtol=1e-8)
     x_mean, y_mean, slopes = plain.refit(X, route.y, route.scale)
     assert_allclose(X @ model.coef_ + model.intercept_, model.predict(X))
-    assert_allclose(model.predict(X), ((X - x_mean) @ slopes[model.n_components_] + y_mean)[:, 0], rtol=1e-7)
+    assert_allclose(
+        model.predict(X), ((X - x_mean) @ slopes[model.n_components_] + y_mean)[:, 0], rtol=1e-7
+    )
 
 
 def test_nearly_repeated_column(route):
@@ -110,7 +112,9 @@ def test_ties_follow_the_same_rule_in_every_fold(route):
             for train, test in route.splits
         ]
         assert_allclose(model.cv_rmse_[M], np.sqrt(np.mean(np.concatenate(errors) ** 2)), rtol=1e-9)
-    assert_allclose(model.cv_rmse_[-1], plain.curve(X, route.y, route.splits, route.scale)[-1], rtol=1e-9)
+    assert_allclose(
+        model.cv_rmse_[-1], plain.curve(X, route.y, route.splits, route.scale)[-1], rtol=1e-9
+    )
 
 
 def test_constant_response(route):
@@ -151,7 +155,9 @@ def test_layout_is_irrelevant_and_input_is_unchanged(route):
 
 
 @pytest.mark.parametrize("scale", [True, False])
-@pytest.mark.parametrize(("splitter", "rows"), [(KFold(10), 215), (LeaveOneOut(), 215), (LeaveOneOut(), 60)])
+@pytest.mark.parametrize(
+    ("splitter", "rows"), [(KFold(10), 215), (LeaveOneOut(), 215), (LeaveOneOut(), 60)]
+)
 def test_tecator_to_the_last_component(splitter, rows, scale):
     meat = load_tecator()
     X, y = meat.X[:rows], meat.fat[:rows]
@@ -195,7 +201,9 @@ def test_few_rows(shape, scale):
     X, y = rng.normal(size=shape), rng.normal(size=shape[0])
     model = PCRCV(scale=scale, jackknife=True).fit(X, y)
     assert_allclose(model.cv_rmse_, plain.curve(X, y, list(LeaveOneOut().split(X)), scale), rtol=1e-9)
-    assert np.isfinite([model.diagnose(X).q_limit, PCR(scale=scale).fit(X, y).diagnose(X).t2_limit]).all()
+    assert np.isfinite(
+        [model.diagnose(X).q_limit, PCR(scale=scale).fit(X, y).diagnose(X).t2_limit]
+    ).all()
 
 
 @pytest.mark.parametrize("shape", [(10, 3), (4, 9)])

@@ -36,7 +36,9 @@ def test_pipeline_scoring_and_pickle():
     scores = cross_val_score(make_pipeline(StandardScaler(), PCR()), frame, y)
     assert_allclose(scores, cross_val_score(LinearRegression(), X, y))
     model = PCRCV().set_output(transform="pandas").fit(frame, y)
-    assert_allclose(pickle.loads(pickle.dumps(model)).predict_interval(frame), model.predict_interval(frame))
+    assert_allclose(
+        pickle.loads(pickle.dumps(model)).predict_interval(frame), model.predict_interval(frame)
+    )
     assert list(model.transform(frame))[:2] == ["pc1", "pc2"]
 
 
@@ -84,7 +86,11 @@ def test_no_signal_predicts_the_mean():
     ],
 )
 def test_groups_stay_whole(cv, same):
-    thrice, response, groups = np.tile(X, (3, 1)), np.tile(y, 3), np.tile([f"s{i}" for i in range(30)], 3)
+    thrice, response, groups = (
+        np.tile(X, (3, 1)),
+        np.tile(y, 3),
+        np.tile([f"s{i}" for i in range(30)], 3),
+    )
     want = plain.curve(thrice, response, list(same.split(thrice, groups=groups)))
     assert_allclose(PCRCV(cv=cv).fit(thrice, response, groups=groups).cv_rmse_, want)
 
@@ -107,7 +113,8 @@ def test_no_response_wins_by_its_units(select):
     wide = np.random.default_rng(1).normal(size=(80, 12)) * np.geomspace(3, 1, 12)
     Y = wide[:, [0, 6]] + 0.5 * np.random.default_rng(2).normal(size=(80, 2))
     chosen = {
-        PCRCV(select=select, scale=False).fit(wide, Y * u).n_components_ for u in ([1, 1], [1e6, 1], [1, 1e6])
+        PCRCV(select=select, scale=False).fit(wide, Y * u).n_components_
+        for u in ([1, 1], [1e6, 1], [1, 1e6])
     }
     assert len(chosen) == 1
     assert chosen.pop() >= 6
@@ -152,13 +159,19 @@ def spoiled(value):
 def test_bad_data_are_named(data, message):
     good = frame if hasattr(data, "columns") else X
     fitted = PCRCV().fit(good, y)
-    for call in (lambda: PCR().fit(data, y), lambda: fitted.predict(data), lambda: fitted.diagnose(data)):
+    for call in (
+        lambda: PCR().fit(data, y),
+        lambda: fitted.predict(data),
+        lambda: fitted.diagnose(data),
+    ):
         with pytest.raises((ValueError, TypeError), match=message):
             call()
 
 
 def test_frames_of_mixed_numeric_types():
-    mixed = frame.assign(a=X[:, 0] > 0, b=pd.array(np.arange(30), dtype="Int64"), c=X[:, 2].astype(object))
+    mixed = frame.assign(
+        a=X[:, 0] > 0, b=pd.array(np.arange(30), dtype="Int64"), c=X[:, 2].astype(object)
+    )
     assert_allclose(PCR().fit(mixed, y).coef_, PCR().fit(mixed.to_numpy(float), y).coef_)
 
 

@@ -32,7 +32,11 @@ def random_splits(rng, n):
 
 def random_case(seed):
     rng = np.random.default_rng(seed)
-    n, N, q = int(rng.integers(12, 70)), int(rng.choice([1, 2, 5, 11, 35, 69, 150])), int(rng.integers(1, 4))
+    n, N, q = (
+        int(rng.integers(12, 70)),
+        int(rng.choice([1, 2, 5, 11, 35, 69, 150])),
+        int(rng.integers(1, 4)),
+    )
     rank = int(rng.choice([N, N, max(N // 3, 1)]))
     X = rng.normal(size=(n, rank)) * np.geomspace(1, rng.choice([1, 1e-2, 1e-4]), rank)
     X = X @ np.linalg.qr(rng.normal(size=(N, rank)))[0].T * 10 ** rng.uniform(-0.5, 0.5, size=N)
@@ -56,7 +60,9 @@ def test_each_fast_route_answers_for_clean_data(route):
     table = new_table(route.X, route.y, None, route.scale)
     folds = make_folds(route.splits, route.X, route.y, None, table, None)
     first = [*routes.choose_routes(table, folds, 3), lambda *a: routes.streaming(*a, root=True)][0]
-    assert sum(len(part.folds) for part in first(table, folds, np.arange(len(folds)), 3, False)) == len(folds)
+    assert sum(len(part.folds) for part in first(table, folds, np.arange(len(folds)), 3, False)) == len(
+        folds
+    )
 
 
 @pytest.fixture
@@ -86,7 +92,9 @@ def test_lanczos_is_used_and_exact(n, N, scale, certain):
     model = PCRCV(6, cv=splits, scale=scale, jackknife=True).fit(X, Y, w)
     assert sum(certain) >= 17
     assert_allclose(model.cv_rmse_, plain.curve(X, Y, splits, scale, w)[:7], rtol=1e-9)
-    slopes = [plain.refit(X[train], Y[train], scale, w[train])[2][model.n_components_] for train, _ in splits]
+    slopes = [
+        plain.refit(X[train], Y[train], scale, w[train])[2][model.n_components_] for train, _ in splits
+    ]
     assert_allclose(model.coef_se_.T, 4 * np.std(slopes, axis=0), rtol=1e-6)
 
 
@@ -101,7 +109,9 @@ def test_a_repeated_eigenvalue_is_counted_twice(repeated, split, certain):
 
 
 def test_rows_at_the_mean_and_on_an_axis():
-    X = np.r_[np.diag([3.0, 2, 1.1]), -np.diag([3.0, 2, 1.1]), np.zeros((1, 3)), [[1, 1, 0], [-1, -1, 0]]]
+    X = np.r_[
+        np.diag([3.0, 2, 1.1]), -np.diag([3.0, 2, 1.1]), np.zeros((1, 3)), [[1, 1, 0], [-1, -1, 0]]
+    ]
     y = np.arange(9.0) ** 2
     want = plain.curve(X, y, list(LeaveOneOut().split(X)), scale=False)
     assert_allclose(PCRCV(scale=False).fit(X, y).cv_rmse_, want, rtol=1e-10)
@@ -111,4 +121,18 @@ def test_rows_at_the_mean_and_on_an_axis():
 def test_threads_change_nothing(shape, cv):
     rng = np.random.default_rng(0)
     X, y = rng.normal(size=shape), rng.normal(size=shape[0])
-    assert_allclose(PCRCV(cv=cv, n_jobs=2).fit(X, y).cv_rmse_, PCRCV(cv=cv).fit(X, y).cv_rmse_, rtol=1e-12)
+    assert_allclose(
+        PCRCV(cv=cv, n_jobs=2).fit(X, y).cv_rmse_, PCRCV(cv=cv).fit(X, y).cv_rmse_, rtol=1e-12
+    )
+
+
+@pytest.mark.parametrize("power", [0.5, 1, 2])
+@pytest.mark.parametrize("M", [5, 12, 25])
+def test_lanczos_never_vouches_for_a_missed_copy(power, M):
+    diagonal = np.tile(np.arange(1.0, 301.0) ** -power, (M + 1, 1))
+    for j in range(M):
+        diagonal[j, j + 1] = diagonal[j, j]
+    for batch in (diagonal, *diagonal[:, None]):
+        values, _, _, vouched = eigen.lanczos(lambda v, batch=batch: batch * v, batch.shape, M, 200)
+        assert_allclose(values[vouched], batch[vouched, :M], rtol=1e-10)
+    assert vouched.all()  # the last matrix has no tie

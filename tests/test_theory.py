@@ -45,7 +45,9 @@ SPECTRA = {
 def test_theorem_values(kappa, alpha, n, N, sigma, risk):
     setting = {"kappa": kappa, "n": n, "N": N, "sigma": sigma}
     assert_allclose(asymptotic_risk(alpha, **setting), risk, rtol=1e-10)
-    assert_allclose(asymptotic_risk(np.r_[alpha, np.linspace(0, 1, 500)], **setting)[0], risk, rtol=1e-10)
+    assert_allclose(
+        asymptotic_risk(np.r_[alpha, np.linspace(0, 1, 500)], **setting)[0], risk, rtol=1e-10
+    )
 
 
 def test_stieltjes_values():
@@ -58,7 +60,9 @@ def test_stieltjes_values():
 
 def test_optima_and_thresholds():
     assert_allclose(
-        optimal_alpha(kappa=0.9, sigma=1, **POSTER), (0.061487344266321305, 7.365701124865585), rtol=1e-10
+        optimal_alpha(kappa=0.9, sigma=1, **POSTER),
+        (0.061487344266321305, 7.365701124865585),
+        rtol=1e-10,
     )
     assert_allclose(
         optimal_alpha(kappa=0.05, definition="poster", **POSTER).alpha, 1.2499631222870244e-11, rtol=1e-9
@@ -69,7 +73,9 @@ def test_optima_and_thresholds():
     assert np.round(critical, 3).tolist() == [2.407, 1.686, 1.029, 0.408]
 
 
-@pytest.mark.parametrize(("kappa", "sigma"), list(itertools.product([1e-6, 0.01, 1, 7, 300], [0, 1e-8, 1e4])))
+@pytest.mark.parametrize(
+    ("kappa", "sigma"), list(itertools.product([1e-6, 0.01, 1, 7, 300], [0, 1e-8, 1e4]))
+)
 @pytest.mark.parametrize(("n", "N"), [(1, 2), (300, 1000), (999, 1000), (1, 10**9)])
 def test_no_nan_at_the_extremes(kappa, sigma, n, N):
     alpha = np.r_[np.linspace(0, 1, 150), n / N, np.nextafter(n / N, 1), 1e-300]
@@ -128,8 +134,13 @@ def test_general_decay_is_the_limit_of_finite_spectra(density):
 def test_theory_against_simulation(name, kind):
     spectrum = SPECTRA[name]
     setting = {"n": 60, "sigma": 0.5}
-    setting |= {"theta": np.sin(np.arange(len(spectrum)))} if kind == "fixed theta" else {"components": kind}
-    theory, run = expected_risk(spectrum, **setting), simulate_risk(spectrum, trials=200, rng=0, **setting)
+    setting |= (
+        {"theta": np.sin(np.arange(len(spectrum)))} if kind == "fixed theta" else {"components": kind}
+    )
+    theory, run = (
+        expected_risk(spectrum, **setting),
+        simulate_risk(spectrum, trials=200, rng=0, **setting),
+    )
     judged = (np.abs(theory.counts - 60) > 12) | (
         kind == "sample"
     )  # nearer the peak the variance is too wild
@@ -148,14 +159,19 @@ def test_any_spectrum_gives_a_sensible_curve(seed):
     rng = np.random.default_rng(seed)
     n = int(rng.choice([1, 2, 7, 40]))
     N = int(rng.choice([1, 3, n, n + 1, n + 2, max(n - 1, 1), 90]))
-    spectrum = [rng.lognormal(0, 4, N), rng.integers(1, 4, N) * 1.0, 0.5 ** np.arange(N), power_law(8, N)][
-        seed % 4
-    ]
+    spectrum = [
+        rng.lognormal(0, 4, N),
+        rng.integers(1, 4, N) * 1.0,
+        0.5 ** np.arange(N),
+        power_law(8, N),
+    ][seed % 4]
     unit, sigma = 10.0 ** rng.integers(-100, 100), float(rng.choice([0, 0.5]))
     for kind in ("population", "sample"):
         curve = expected_risk(spectrum, n=n, sigma=sigma, components=kind)
         assert (curve.risk >= sigma**2).all()
-        scaled = expected_risk(np.r_[0, spectrum[::-1]] * unit, n=n, sigma=sigma * unit**0.5, components=kind)
+        scaled = expected_risk(
+            np.r_[0, spectrum[::-1]] * unit, n=n, sigma=sigma * unit**0.5, components=kind
+        )
         assert_allclose(scaled.risk / unit, curve.risk, rtol=1e-6)
     assert (np.diff(curve.bias[:-1]) <= 0).all()
 
@@ -182,7 +198,9 @@ def test_workers_change_no_digit(kind):
 
 @pytest.mark.parametrize("features", ["rademacher", "student"])
 def test_other_features_have_unit_variance(features):
-    run = simulate_risk(np.ones(5), n=2000, sigma=1, features=features, theta=np.zeros(5), trials=200, rng=0)
+    run = simulate_risk(
+        np.ones(5), n=2000, sigma=1, features=features, theta=np.zeros(5), trials=200, rng=0
+    )
     assert abs(run.mean[5] - (1 + 5 / 2000)) < 4 * run.standard_error[5]
 
 
@@ -218,8 +236,14 @@ def test_min_norm_path_recovers_from_a_nearly_singular_start():
 @pytest.mark.parametrize(
     ("call", "message"),
     [
-        (lambda: asymptotic_risk(0.5, kappa=0, **POSTER), "kappa must be a finite number above 0; got 0"),
-        (lambda: asymptotic_risk([0.5, 1.5], kappa=1, **POSTER), "alpha must be between 0 and 1; got 1.5"),
+        (
+            lambda: asymptotic_risk(0.5, kappa=0, **POSTER),
+            "kappa must be a finite number above 0; got 0",
+        ),
+        (
+            lambda: asymptotic_risk([0.5, 1.5], kappa=1, **POSTER),
+            "alpha must be between 0 and 1; got 1.5",
+        ),
         (lambda: asymptotic_risk(np.nan, kappa=1, **POSTER), "alpha"),
         (lambda: asymptotic_risk(0.5, kappa=1, sigma=-1, **POSTER), "sigma"),
         (lambda: asymptotic_risk(0.5, kappa=1, n=10, N=10), "n must be below N"),

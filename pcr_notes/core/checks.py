@@ -57,4 +57,6 @@ def one_of(name: str, value: Any, choices: Any) -> None:
 def refuse_large(what: str, numbers: float, way_out: str) -> None:
     "Raise if a result of this many doubles would pass the size limit."
     if numbers > 2**29:
-        raise ValueError(f"{what} would take {numbers / 2**27:,.1f} GiB, above the limit of 4 GiB. {way_out}")
+        raise ValueError(
+            f"{what} would take {numbers / 2**27:,.1f} GiB, above the limit of 4 GiB. {way_out}"
+        )

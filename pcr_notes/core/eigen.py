@@ -49,7 +49,9 @@ class Leading(NamedTuple):
 def _reflect(reflections: Array, tau: Array, x: Array, transpose: str) -> Array:
     "Q x, or Qᵀ x, for the Q of a tridiagonal reduction."
     x, k = np.array(x, order="F"), x.shape[1]
-    workspace = k if k < 8 else 64 * k + 4160  # a small one selects unblocked code, quicker for few columns
+    workspace = (
+        k if k < 8 else 64 * k + 4160
+    )  # a small one selects unblocked code, quicker for few columns
     x[1:] = lapack.dormqr("L", transpose, reflections[1:, :-1], tau, x[1:], workspace)[0]
     return x
 

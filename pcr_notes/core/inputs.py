@@ -15,7 +15,8 @@ from sklearn.utils import check_array
 from .checks import Array
 
 # %% auto #0
-__all__ = ['labels_of', 'dimensions', 'is_lazy', 'as_numbers', 'refuse_missing', 'as_finite', 'require_same_rows', 'as_problem']
+__all__ = ['labels_of', 'response_names', 'dimensions', 'is_lazy', 'as_numbers', 'refuse_missing', 'as_finite',
+           'require_same_rows', 'as_problem']
 
 # %% ../../nbs/core/02_inputs.ipynb #99b7400d
 def labels_of(data: Any) -> list[Any] | None:
@@ -23,6 +24,11 @@ def labels_of(data: Any) -> list[Any] | None:
     if hasattr(data, "columns"):
         return list(data.columns)
     return [data.name] if hasattr(data, "iloc") and data.name is not None else None
+
+
+def response_names(y: Any, q: int) -> list[Any]:
+    "Names for the q responses: their own, or made up."
+    return labels_of(y) or (["y"] if q == 1 else [f"y{r}" for r in range(q)])
 
 
 def dimensions(data: Any) -> int:

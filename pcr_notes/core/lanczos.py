@@ -38,26 +38,38 @@ def _steps(
         last, q = q, v / b[:, None]
 
 # %% ../../nbs/core/06_lanczos.ipynb #46281e47
-def _nothing_missed(apply: Callable[[Array], Array], basis: Array, floor: Array, start: Array) -> Mask:
-    "For each fold, whether no eigenvalue as large as `floor` lives outside its basis."
-    goal = 1e6 * np.sqrt(start.shape[1])
-    p, pull = np.ones(len(floor)), np.zeros(len(floor))
-    for _, (_, a, b) in zip(range(basis.shape[1]), _steps(apply, _cleaned(start, basis), lambda: basis)):
-        undecided = (p > 0) & (p < goal)
-        if not undecided.any():
+def _nothing_missed(
+    apply: Callable[[Array], Array], basis: Array, a: Array, b: Array, after: Array, level: Array, M: int
+) -> Mask:
+    "For each fold, whether exactly M eigenvalues exceed `level`. `after` is the next Lanczos vector."
+    link, negative = np.zeros(len(level)), np.zeros(len(level))
+    for a_j, b_j in zip(a.T, b.T):
+        pivot = level - a_j - link
+        link, negative = b_j**2 / pivot, negative + (pivot < 0)
+
+    def rest(v: Array) -> Array:
+        return apply(v) + (link * np.vecdot(after, v))[:, None] * after
+
+    start, goal = (
+        _cleaned(np.random.default_rng(1).normal(size=after.shape), basis),
+        1e6 * np.sqrt(after.shape[1]),
+    )
+    p, pull = (negative == M) * 1.0, np.zeros(len(level))
+    for _, (_, a_j, b_j) in zip(range(basis.shape[1]), _steps(rest, start, lambda: basis)):
+        p, pull = np.where((p > 0) & (p < goal), ((level - a_j) * p - pull) / b_j, p), b_j * p
+        if not ((p > 0) & (p < goal)).any():
             break
-        p, pull = np.where(undecided, ((floor - a) * p - pull) / b, p), b * p
     return p >= goal
 
 
 def _converged(a: Array, b: Array, M: int) -> tuple[Array, Array] | None:
-    "The top M eigenpairs of one tridiagonal matrix, if they have converged."
+    "The top M + 1 eigenvalues and M eigenvectors of one tridiagonal matrix, if those M have converged."
     with one_thread():
         values, vectors, _ = lapack.dstevd(a, b[:-1])
     values, vectors = values[: -M - 2 : -1], vectors[:, : -M - 1 : -1]
     gaps = values[:-1] - values[1:]
     gaps[1:] = np.minimum(gaps[1:], gaps[:-1])
-    return (values[:M], vectors.T) if (np.abs(b[-1] * vectors[-1]) <= 1e-10 * gaps).all() else None
+    return (values, vectors.T) if (np.abs(b[-1] * vectors[-1]) <= 1e-10 * gaps).all() else None
 
 # %% ../../nbs/core/06_lanczos.ipynb #c16d9e0c
 def lanczos(
@@ -68,11 +80,10 @@ def lanczos(
 ) -> tuple[Array, Array, Array, Mask]:
     "Top M eigenvalues, their vectors as `mix @ basis`, and the folds for which both are certain."
     folds, m = shape
-    rng = np.random.default_rng(0)
     basis, a, b = np.empty((folds, limit, m)), np.empty((folds, limit)), np.empty((folds, limit))
-    values, mix = np.full((folds, M), np.nan), np.zeros((folds, M, limit))
+    values, mix = np.full((folds, M + 1), np.nan), np.zeros((folds, M, limit))
     pending, k, check = list(range(folds)), 0, 3 * M // 2 + 8
-    steps = _steps(apply, rng.normal(size=shape), lambda: basis[:, :k])
+    steps = _steps(apply, np.random.default_rng(0).normal(size=shape), lambda: basis[:, :k])
     while pending and k < limit:
         basis[:, k], a[:, k], b[:, k] = next(steps)
         k += 1
@@ -83,5 +94,6 @@ def lanczos(
             while pending and (found := _converged(a[pending[-1], :k], b[pending[-1], :k], M)):
                 f = pending.pop()
                 values[f], mix[f, :, :k] = found
-    certain = _nothing_missed(apply, basis[:, :k], values[:, -1], rng.normal(size=shape))
-    return values, mix[:, :, :k], basis[:, :k], certain
+    level = 0.9 * values[:, M - 1] + 0.1 * values[:, M]
+    certain = _nothing_missed(apply, basis[:, :k], a[:, :k], b[:, :k], next(steps)[0], level, M)
+    return values[:, :M], mix[:, :, :k], basis[:, :k], certain

@@ -74,7 +74,9 @@ def _shrink(span: _Span, B: Array, y: Array, noise: Array) -> Array:
     b, r = int(np.argmin(np.r_[ok, False])), len(span.R)
     free = np.linalg.qr(np.vstack([-C[:, :b], np.eye(b)]))[0]
     start = np.vstack([span.whiten(span.Q.T @ y), np.zeros((b, y.shape[1]))])
-    pairs = np.cumsum(np.concatenate([start[:, None], -free[:, :, None] * (free.T @ start)], axis=1), axis=1)
+    pairs = np.cumsum(
+        np.concatenate([start[:, None], -free[:, :, None] * (free.T @ start)], axis=1), axis=1
+    )
     head = span.coefficients(pairs[:r].reshape(r, (b + 1) * y.shape[1])).reshape(span.p, b + 1, -1)
     span.absorb(inside[:, 1 : b + 1])
     return np.concatenate([head, pairs[r:]])
@@ -107,7 +109,9 @@ def min_norm_path(X: Any, y: Any) -> Array:
     """
     X, y = as_problem(X, y)
     (n, N), Y = X.shape, y.reshape(len(y), -1)
-    refuse_large(f"A path over {N:,} features", (N + 1.0) * N * Y.shape[1], "Pass only the leading columns.")
+    refuse_large(
+        f"A path over {N:,} features", (N + 1.0) * N * Y.shape[1], "Pass only the leading columns."
+    )
     unit = np.abs(X).max() or 1.0
     X, path = X / unit, np.zeros((N + 1, N, Y.shape[1]))
     noise = np.full(N, EPS * max(n, N) * np.linalg.norm(X, axis=0).max())

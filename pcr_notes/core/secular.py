@@ -42,7 +42,9 @@ class Roots(NamedTuple):
     settled: Mask
 
 
-def _refine(poles: Array, w: Array, constant: Array, k: Index, up: Array, down: Array) -> tuple[Array, Array]:
+def _refine(
+    poles: Array, w: Array, constant: Array, k: Index, up: Array, down: Array
+) -> tuple[Array, Array]:
     table = distances(poles, k, up, down)
     np.reciprocal(table, out=table)
     w *= table
@@ -66,7 +68,9 @@ def secular_roots(
     gap, middle = -np.diff(poles[: count + 1]), (poles[:count] + poles[1 : count + 1]) / 2
     A, B = weights[:, :count], weights[:, 1 : count + 1]
     with np.errstate(all="ignore"):  # the unused branch of a `where`, or a tie: that root never settles
-        value = np.hstack([weights @ (1 / (poles[:, None] - middle[s])) for s in blocks(count, len(poles))])
+        value = np.hstack(
+            [weights @ (1 / (poles[:, None] - middle[s])) for s in blocks(count, len(poles))]
+        )
         up, down = (
             x.ravel() for x in _two_pole_root(A, B, value - constant[:, None] - 2 * (A - B) / gap, gap)
         )

@@ -95,14 +95,19 @@ def _gram(table: Table, folds: Folds, batch: Index) -> _Problem:
     w = counts * table.weights(np.arange(n))
     weight, rows = w.sum(axis=1, keepdims=True), np.count_nonzero(counts, axis=1, keepdims=True)
     share, train = w / weight, np.argsort(counts == 0, axis=1, kind="stable")[:, : rows.max()]
-    mean, second = share @ Z, np.hstack([share @ Z[:, s] ** 2 for s in blocks(Z.shape[1], n, budget=2**16)])
+    mean, second = (
+        share @ Z,
+        np.hstack([share @ Z[:, s] ** 2 for s in blocks(Z.shape[1], n, budget=2**16)]),
+    )
     variance = second - mean**2
     factor, noise = standardise(table, mean, variance, rows, weight)
     factor2, fold = factor**2, np.arange(len(batch))[:, None]
     loss = _loss(second, variance)
     root_w, pi = np.sqrt(w[fold, train]), share[fold, train]
 
-    def spread_out(u: Array) -> Array:  # (F, k, m) -> (F, k, n): the weights and centring of the right side
+    def spread_out(
+        u: Array,
+    ) -> Array:  # (F, k, m) -> (F, k, n): the weights and centring of the right side
         full = np.zeros((*u.shape[:2], n))
         np.put_along_axis(full, train[:, None], u * root_w[:, None], axis=2)
         return full - full.sum(axis=2, keepdims=True) * share[:, None]
@@ -136,7 +141,9 @@ def _gram(table: Table, folds: Folds, batch: Index) -> _Problem:
     probes = gather(np.concatenate([inner, Z[None, :, N:].mT.repeat(len(batch), axis=0)], axis=1))
     m, width = train.shape[1], 2 * N if K is None else n
     cost = (m + 60.0) * m * N if K is None else 0.0
-    operator = Operator(train.shape, apply, n * width * (2 + 10 / len(batch)), matrices, cost + 100.0 * m * m)
+    operator = Operator(
+        train.shape, apply, n * width * (2 + 10 / len(batch)), matrices, cost + 100.0 * m * m
+    )
     return _Problem(operator, probes, True, slopes, held, factor, noise, rows[:, 0], weight[:, 0], loss)
 
 

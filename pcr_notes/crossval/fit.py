@@ -48,7 +48,9 @@ class Fit:
     def shares(self) -> tuple[Array, Array]:
         "Each component's share of the variance of X, (M,), and of each response, (M, q)."
         x, y = np.split(self.squares, [len(self.factor)])
-        return self.d**2 / (x @ self.factor**2), (self.gamma * self.d[:, None]) ** 2 / np.where(y > 0, y, 1)
+        return self.d**2 / (x @ self.factor**2), (self.gamma * self.d[:, None]) ** 2 / np.where(
+            y > 0, y, 1
+        )
 
 # %% ../../nbs/crossval/04_fit.ipynb #ea2d74ff
 Request = int | float | None

@@ -63,9 +63,13 @@ def group_numbers(X: Any, groups: Any, table: Table) -> Index | None:
     if groups is None:
         return None
     labels = np.asarray(groups)
-    require("groups", labels.shape, labels.ndim > 0 and labels.size == len(labels), "one label for each row")
+    require(
+        "groups", labels.shape, labels.ndim > 0 and labels.size == len(labels), "one label for each row"
+    )
     require_same_rows(X, len(table.X), "groups", groups if hasattr(groups, "iloc") else labels)
-    missing = groups.isna() if hasattr(groups, "isna") else (labels != labels) | (labels == np.array(None))
+    missing = (
+        groups.isna() if hasattr(groups, "isna") else (labels != labels) | (labels == np.array(None))
+    )
     refuse_missing("groups", np.where(np.ravel(missing), np.nan, 0))
     return np.unique(labels.ravel()[table.source(np.arange(table.n))], return_inverse=True)[1]
 
@@ -92,7 +96,9 @@ def _from_pairs(pairs: Iterable[Any], table: Table, units: Index | None) -> Fold
             trains[len(tests)] = np.sort(train)
         tests.append(test)
     if not tests:
-        raise ValueError("cv holds out 0 rows of positive weight. If it is a generator, it may be used up.")
+        raise ValueError(
+            "cv holds out 0 rows of positive weight. If it is a generator, it may be used up."
+        )
     return Folds(table.n, np.concatenate(tests), np.cumsum([0, *map(len, tests)]), trains)
 
 # %% ../../nbs/crossval/02_folds.ipynb #68fd1e3a

@@ -87,7 +87,9 @@ def tabulate(
     real = rows >= 0
     fold, t = np.nonzero(real)[0], scores[real]
     errors = np.concatenate([y[real][:, None], -t[:, :, None] * gamma[fold]], axis=1).cumsum(axis=1)
-    return Tabulated(folds, rows[real], t.shape[1], coefs, errors, t**2, t**2 / variance[fold], length2[real])
+    return Tabulated(
+        folds, rows[real], t.shape[1], coefs, errors, t**2, t**2 / variance[fold], length2[real]
+    )
 
 # %% ../../nbs/crossval/05_held_out.ipynb #81192fe0
 class HeldOut:
@@ -107,4 +109,6 @@ class HeldOut:
         )
 
     def distances(self, M: int) -> Distances:
-        return Distances(*map(np.concatenate, zip(*(part.distances(self.table, M) for part in self.parts))))
+        return Distances(
+            *map(np.concatenate, zip(*(part.distances(self.table, M) for part in self.parts)))
+        )

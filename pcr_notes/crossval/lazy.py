@@ -65,7 +65,9 @@ class LazyTable(Table):
             if (labels[a:b] >= 0).any()
         ]
         while len(tasks) > 1:
-            tasks = [dask.delayed(_merge_chunks)(merge, *tasks[i : i + 4]) for i in range(0, len(tasks), 4)]
+            tasks = [
+                dask.delayed(_merge_chunks)(merge, *tasks[i : i + 4]) for i in range(0, len(tasks), 4)
+            ]
         merged = tasks[0].compute()
         return [merged[c] for c in range(len(cells))]
 
@@ -94,7 +96,9 @@ def new_lazy_table(X: Any, y: Any, sample_weight: Any, scale: bool, name: str = 
     "Check a Dask array chunk by chunk on its workers, and wrap it."
     X = whole_rows(name, X)
     if np.isnan(X.shape).any():
-        raise ValueError(f"The chunks of {name} have unknown sizes. Call {name}.compute_chunk_sizes() first.")
+        raise ValueError(
+            f"The chunks of {name} have unknown sizes. Call {name}.compute_chunk_sizes() first."
+        )
     if X.shape[1] >= X.shape[0]:
         raise ValueError(
             f"A Dask array must have more rows than columns; got shape {X.shape}. Pass {name}.compute()."

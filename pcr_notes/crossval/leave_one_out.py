@@ -51,12 +51,16 @@ def _without_each(
     with np.errstate(all="ignore"):  # a root that did not settle
         for block in blocks(len(rows), M * r, budget=2**17):
             k = np.tile(np.arange(M), len(u[block]))
-            v = distances(poles, k, up[block].ravel(), down[block].ravel()).reshape(-1, M, r + 1)[:, :, :r]
+            v = distances(poles, k, up[block].ravel(), down[block].ravel()).reshape(-1, M, r + 1)[
+                :, :, :r
+            ]
             v = u[block, None] / v
             gamma[block] = v @ a - e[rows[block], None] / mu[block, :, None]
             s[block] = v**2 @ poles[:r]
             if coefs:
-                slopes[block] = v.mT @ np.where(real[block, :, None], gamma[block] / s[block, :, None], 0)
+                slopes[block] = v.mT @ np.where(
+                    real[block, :, None], gamma[block] / s[block, :, None], 0
+                )
         root_s = np.where(real, np.sqrt(s), np.inf)
         apart = (down[:, :-1] + up[:, 1:] > 1e-7 * mu[:, 1:]).all(axis=1)
         ok = (settled | ~real).all(axis=1) & apart & (mu[:, 0] > 1e-3) & (w < 0.999 * fit.weight)
@@ -70,7 +74,14 @@ def _without_each(
     variance = top**2 * np.where(real, mu, 1)[ok] / (fit.weight - w)
     back = (fit.Vt.T * fit.d / top**2) @ slopes[ok] if coefs else None
     return tabulate(
-        batch[ok], rows[:, None], y, np.vecdot(x, x), scores[:, None, :M], gamma[:, :M], variance[:, :M], back
+        batch[ok],
+        rows[:, None],
+        y,
+        np.vecdot(x, x),
+        scores[:, None, :M],
+        gamma[:, :M],
+        variance[:, :M],
+        back,
     )
 
 

@@ -126,13 +126,21 @@ class Streamed:
 # %% ../../nbs/crossval/06_streaming.ipynb #2c4d2ea8
 def _tabulated(table: Table, f: int, rows: Index, fit: Fit, coefs: bool) -> Part:
     Z = table.block(rows)
-    pieces = (Z - fit.mean)[:, table.N :], _length2(fit, Z), fit.scores(Z), fit.gamma, fit.d**2 / fit.weight
+    pieces = (
+        (Z - fit.mean)[:, table.N :],
+        _length2(fit, Z),
+        fit.scores(Z),
+        fit.gamma,
+        fit.d**2 / fit.weight,
+    )
     slopes = fit.coefficients(len(fit.d))[None] if coefs else None
     y, length2, scores, gamma, variance = (piece[None] for piece in pieces)
     return tabulate(np.array([f]), rows[None], y, length2, scores, gamma, variance, slopes)
 
 
-def streaming(table: Table, folds: Folds, todo: Index, M: int, coefs: bool, *, root: bool) -> Iterator[Part]:
+def streaming(
+    table: Table, folds: Folds, todo: Index, M: int, coefs: bool, *, root: bool
+) -> Iterator[Part]:
     "Folds fitted from merged summaries. With `root`, this answers for any fold."
     for run, held, trains in training_sets(table, folds, todo, root):
         cells, kept = [folds.test(f) for f in run], []

@@ -92,7 +92,9 @@ class Table:
     def reduce(
         self,
         cells: Sequence[Index],  # disjoint, sorted and not empty
-        function: Callable[[int, Array, Array | None], Any],  # of the cell's number, a block and its weights
+        function: Callable[
+            [int, Array, Array | None], Any
+        ],  # of the cell's number, a block and its weights
         merge: Callable[[list[Any]], Any],
     ) -> list[Any]:
         "For each cell, the merged results of `function` on its blocks."
@@ -102,7 +104,9 @@ class Table:
 
         width = self.N + self.q
         jobs = [
-            (c, cell[s]) for c, cell in enumerate(cells) for s in blocks(len(cell), width, least=4 * width)
+            (c, cell[s])
+            for c, cell in enumerate(cells)
+            for s in blocks(len(cell), width, least=4 * width)
         ]
         out: list[Any] = [None] * len(cells)
         for (c, _), result in zip(jobs, each(work, jobs, "Reading rows", self.n_jobs)):
@@ -146,7 +150,9 @@ def assemble(
     return table
 
 # %% ../../nbs/crossval/01_table.ipynb #1e92f832
-def standardise(table: Table, mean: Array, variance: Array, rows: Any, weight: Any) -> tuple[Array, Array]:
+def standardise(
+    table: Table, mean: Array, variance: Array, rows: Any, weight: Any
+) -> tuple[Array, Array]:
     "For one fold or a batch: each column's factor, and the norm of the rounding in it once standardised."
     N = table.N
     mean, spread = mean[..., :N], np.sqrt(np.maximum(variance[..., :N], 0))

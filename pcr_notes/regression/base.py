@@ -13,7 +13,7 @@ from sklearn.base import BaseEstimator, RegressorMixin, TransformerMixin
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from ..core.checks import Array, refuse_large, require, whole
-from ..core.inputs import as_numbers, dimensions, is_lazy, labels_of
+from ..core.inputs import as_numbers, dimensions, is_lazy, labels_of, response_names
 from ..crossval.table import Table, new_table
 from .outliers import Reference, Sketch, limits
 from .path import Diagnosis, Path, by_blocks, diagnosis
@@ -23,7 +23,9 @@ from .report import Report
 __all__ = ['read', 'require_same_columns', 'read_unlabeled', 'BasePCR']
 
 # %% ../../nbs/regression/12_base.ipynb #0020c823
-def read(X: Any, y: Any, sample_weight: Any, scale: Any, n_jobs: int | None = None, name: str = "X") -> Table:
+def read(
+    X: Any, y: Any, sample_weight: Any, scale: Any, n_jobs: int | None = None, name: str = "X"
+) -> Table:
     "The table for data in memory or in a Dask array."
     require("scale", scale, isinstance(scale, bool | np.bool_), "True or False")
     if y is None:
@@ -81,7 +83,7 @@ class _Fitted(TransformerMixin, RegressorMixin, BaseEstimator):
         self, X: Any, y: Any, table: Table, path: Path, M: int, reference: Reference | Sketch
     ) -> None:
         validate_data(self, X if hasattr(X, "columns") else table.X, skip_check_array=True)
-        self.feature_labels_, self.response_labels_ = labels_of(X), labels_of(y)
+        self.feature_labels_, self.response_names_ = labels_of(X), response_names(y, table.q)
         self._single, self._reference, self.n_samples_ = dimensions(y) == 1, reference, table.n
         self.n_components_, self.components_ = M, path.loadings[:M]
         self.explained_variance_ratio_ = path.x_share[:M]
@@ -140,7 +142,11 @@ class BasePCR(_Fitted):
 
     def transform(self, X: Any) -> Any:
         "Scores of the rows of `X`: `(X - mean_) / scale_ @ components_.T`."
-        M, path = self._count(None), self.path_
+        return self.scores(X)
+
+    def scores(self, X: Any, n_components: int | None = None) -> Any:
+        "As `transform`, always as an array, and optionally for another `n_components`."
+        M, path = self._count(n_components), self.path_
         return self._map(lambda rows: path.standardised(rows) @ path.loadings[:M].T * path.stretch, X, M)
 
     def get_feature_names_out(self, input_features: Any = None) -> Any:
@@ -164,15 +170,14 @@ class BasePCR(_Fitted):
             path, M, values, *limits(self._reference, M, path.rows, path.variance, level), contributions
         )
 
-    def _responses(self) -> list[Any]:
-        q = len(self.path_.y_mean)
-        return self.response_labels_ or (["y"] if q == 1 else [f"y{r}" for r in range(q)])
-
     def _summary_columns(self, counts: Any) -> dict[str, list[str]]:
-        explained = np.cumsum(np.pad(np.c_[self.path_.x_share, self.path_.y_share], ((1, 0), (0, 0))), axis=0)
-        names = ["X", *self._responses()]
+        explained = np.cumsum(
+            np.pad(np.c_[self.path_.x_share, self.path_.y_share], ((1, 0), (0, 0))), axis=0
+        )
+        names = ["X", *self.response_names_]
         return {
-            f"{name} explained": [f"{v:.2%}" for v in explained[counts, j]] for j, name in enumerate(names)
+            f"{name} explained": [f"{v:.2%}" for v in explained[counts, j]]
+            for j, name in enumerate(names)
         }
 
     def summary(self) -> Report:

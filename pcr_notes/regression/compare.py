@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ..core.checks import Array, require, whole
-from ..core.inputs import is_lazy, labels_of
+from ..core.inputs import is_lazy, response_names
 from ..core.work import blocks, each
 from ..crossval.fit import Fit, fit_summary, fit_table
 from ..crossval.folds import group_numbers, make_folds
@@ -46,7 +46,9 @@ class Comparison(Report):
     y_share: Array
 
 # %% ../../nbs/regression/05_caveat.ipynb #3d45cc90
-def _squared_errors(fit: Fit, Z: Array, w: Array, M: int, penalties: Array, directions: int) -> list[Array]:
+def _squared_errors(
+    fit: Fit, Z: Array, w: Array, M: int, penalties: Array, directions: int
+) -> list[Array]:
     "Weighted sums of squared residuals on the rows Z, for each setting of each method."
     d, gamma = fit.d, fit.gamma
     filters = np.vstack([np.arange(len(d)) < np.arange(M + 1)[:, None], ridge_filter(d, penalties)])
@@ -83,7 +85,11 @@ def compare(
     folds, N = make_folds(cv, X, y, groups, table, group_numbers(X, groups, table)), table.N
     fit = fit_table(table, None)
     require("The rank of X", len(fit.d), len(fit.d) > 0, "1 or more")
-    M = len(fit.d) if max_components is None else min(whole("max_components", max_components), len(fit.d))
+    M = (
+        len(fit.d)
+        if max_components is None
+        else min(whole("max_components", max_components), len(fit.d))
+    )
     high, low = np.ceil(4 * np.log10(fit.d[[0, -1]] ** 2))
     penalties = np.r_[np.inf, 10 ** (np.arange(high + 8, low - 9, -1) / 4)]
     directions = min(M, 30) if max_components is None else M
@@ -92,22 +98,21 @@ def compare(
         for f in each(lambda f: f, run, "Comparing"):
             rows, fold = folds.test(f), fit_summary(table, next(trains), None, square=False)
             assert fold is not None
-            errors = _squared_errors(fold, table.block(rows), table.weights(rows), M, penalties, directions)
+            errors = _squared_errors(
+                fold, table.block(rows), table.weights(rows), M, penalties, directions
+            )
             sums = [so_far + more for so_far, more in zip(sums, errors)]
     unit, weight = table.unit, table.weights(folds.rows).sum()
-    settings = np.arange(M + 1.0), penalties / (1 if scale else unit[0] ** 2), np.arange(directions + 1.0)
+    stretch = 1.0 if scale else 1 / unit[0]
+    settings = np.arange(M + 1.0), penalties * stretch * stretch, np.arange(directions + 1.0)
     curves = {
         name: Curve(tried, np.sqrt(sse / weight) / unit[N:], smallest_error(sse))
         for name, tried, sse in zip(["PCR", "ridge", "PLS"], settings, sums)
     }
-    return _report(curves, *fit.shares(), labels_of(y))
+    return _report(curves, *fit.shares(), response_names(y, table.q))
 
 
-def _report(
-    curves: dict[str, Curve], x_share: Array, y_share: Array, responses: list[Any] | None
-) -> Comparison:
-    q = y_share.shape[1]
-    names = responses or (["y"] if q == 1 else [f"y{r}" for r in range(q)])
+def _report(curves: dict[str, Curve], x_share: Array, y_share: Array, names: list[Any]) -> Comparison:
     methods = [["method", "best setting", *(f"CV RMSE of {name}" for name in names)]]
     for name, (settings, rmse, best) in curves.items():
         methods.append(

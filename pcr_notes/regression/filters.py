@@ -33,7 +33,9 @@ def pls_path(
     size, path = np.linalg.norm(along, axis=0), np.zeros((count + 1, *along.shape))
     if (k := min(count, len(d))) and size.any():
         A, Y = np.diag(d / d[0]), along / np.where(size > 0, size, 1)
-        with warnings.catch_warnings(action="ignore"):  # it warns when y is used up early, which is no fault
+        with warnings.catch_warnings(
+            action="ignore"
+        ):  # it warns when y is used up early, which is no fault
             pls = PLSRegression(k, scale=False, tol=1e-14).fit(np.r_[A, -A], np.r_[Y, -Y])
         path[1 : k + 1] = pls.x_rotations_.T[:, :, None] * pls.y_loadings_.T[:, None] * size / d[0]
     return path.cumsum(axis=0)

@@ -71,14 +71,16 @@ def borrowed_path(basis: Path, projection: Projection) -> Path:
     total = w @ (projection.Y - level) ** 2
     y_share = np.diff(np.tensordot(w, fitted**2, 1), axis=0) / np.where(total > 0, total, 1)
     mean = (np.r_[w @ projection.X / w.sum(), level] + table.origin) / table.unit
-    return replace(basis, y_share=y_share, x_mean=mean[:N], y_mean=mean[N:], gamma=gamma / table.unit[N:])
+    return replace(
+        basis, y_share=y_share, x_mean=mean[:N], y_mean=mean[N:], gamma=gamma / table.unit[N:]
+    )
 
 # %% ../../nbs/regression/11_path.ipynb #af64cf60
 def by_blocks(function: Any, X: Any, labels: list[Any] | None, first_row: int = 0) -> Array:
     "`function` of the rows of X, refusing missing values."
     with np.errstate(invalid="ignore"):
         out = np.concatenate([function(X[rows]) for rows in blocks(len(X), X.shape[1])] or [function(X)])
-    if not np.isfinite(out).all() or not out.size:
+    if len(X) and not (out.size and np.isfinite(out).all()):
         refuse_missing("X", X, labels, first_row)
     return out
 
@@ -102,7 +104,9 @@ class Diagnosis:
     q_contributions: Array
 
 
-def diagnosis(path: Path, M: int, X: Any, t2_limit: float, q_limit: float, contributions: bool) -> Diagnosis:
+def diagnosis(
+    path: Path, M: int, X: Any, t2_limit: float, q_limit: float, contributions: bool
+) -> Diagnosis:
     "T² and Q of the rows of X under the first M components."
     Vt, (t2, q) = path.loadings[:M], np.empty((2, len(X)))
     inside, outside = np.empty((2, len(X), X.shape[1] if contributions else 0))

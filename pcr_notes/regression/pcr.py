@@ -27,7 +27,9 @@ def pcr_path(X: Any, y: Any) -> Array:
     """
     X, y = as_problem(X, y)
     (n, N), Y = X.shape, y.reshape(len(y), -1)
-    refuse_large("The path", (min(n, N) + 1.0) * N * Y.shape[1], "Use PCR(M), which keeps only M components.")
+    refuse_large(
+        "The path", (min(n, N) + 1.0) * N * Y.shape[1], "Use PCR(M), which keeps only M components."
+    )
     # Columns that the caller centred still carry the rounding of their old mean, as a leftover mean.
     leftover = np.abs(X.mean(axis=0)) * (np.abs(X.mean(axis=0)) < np.sqrt(EPS) * np.abs(X).max(axis=0))
     unit = np.abs(X).max() or 1.0

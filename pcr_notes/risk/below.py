@@ -32,7 +32,10 @@ class Setting(NamedTuple):
 
 def new_setting(kappa: float, n: int, N: int, sigma: float) -> Setting:
     setting = Setting(
-        positive("kappa", kappa), whole("n", n, 1), whole("N", N, 2), positive("sigma", sigma, or_zero=True)
+        positive("kappa", kappa),
+        whole("n", n, 1),
+        whole("N", N, 2),
+        positive("sigma", sigma, or_zero=True),
     )
     require("n", n, n < N, f"below N = {N}")
     return setting
@@ -43,7 +46,9 @@ def tau(alpha: Array, s: Setting) -> Array:
     safe = np.where(alpha > 0, alpha, 1)
     c = -np.log(safe)
     with np.errstate(over="ignore"):  # the integral really does outgrow a double
-        value = (s.N * (safe if s.kappa > 1 else 1.0)) ** (1 - s.kappa) * c * exprel(-abs(1 - s.kappa) * c)
+        value = (
+            (s.N * (safe if s.kappa > 1 else 1.0)) ** (1 - s.kappa) * c * exprel(-abs(1 - s.kappa) * c)
+        )
     return np.where(alpha > 0, value, s.N ** (1 - s.kappa) / (1 - s.kappa) if s.kappa < 1 else np.inf)
 
 
@@ -72,7 +77,9 @@ def optimal_alpha(
     require("kappa", kappa, definition == "finite_N" or kappa <= 1, "at most 1 with definition='poster'")
     noise = 0.0 if definition == "poster" and kappa < 1 else s.sigma
 
-    def excess(c: Any) -> float:  # has the sign of h at α = exp(-c); in logarithms, since α can underflow
+    def excess(
+        c: Any,
+    ) -> float:  # has the sign of h at α = exp(-c); in logarithms, since α can underflow
         terms = [0.0, np.log(c * exprel(-abs(1 - kappa) * c)) + max(1 - kappa, 0) * c]
         terms += [2 * np.log(noise) + (kappa - 1) * (np.log(N) - c)] if noise else []
         return float(np.log(s.beta) + c - np.logaddexp.reduce(terms))

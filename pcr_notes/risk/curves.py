@@ -74,7 +74,9 @@ def expected_risk(
         counts = new_counts(counts, min(model.n, len(model.spectrum)))
         bias, noise, design, exact, reliable = sample_parts(model, counts)
     if not reliable[counts.argmax()]:
-        message = f"The approximate risk at {counts.max()} components may be well below the truth: too few "
+        message = (
+            f"The approximate risk at {counts.max()} components may be well below the truth: too few "
+        )
         warnings.warn(
             message + "eigenvalues lie near the cut. See the `reliable` field, or use simulate_risk.",
             stacklevel=2,

@@ -64,7 +64,9 @@ class GeneralDecay:
     def _noise(self, alpha: Array) -> Array:
         "S, for α above 0. Integrating in log u copes with quantiles that span many decades."
         top = np.log(self.delta)
-        found = tanhsinh(lambda v: self._x(np.exp(v)) * np.exp(v), np.log(alpha), top, minlevel=3, rtol=1e-12)
+        found = tanhsinh(
+            lambda v: self._x(np.exp(v)) * np.exp(v), np.log(alpha), top, minlevel=3, rtol=1e-12
+        )
         return self.K * np.where(alpha < self.delta * (1 - 1e-14), found.integral, 0) + self.sigma**2
 
     def _above(self, alpha: Array) -> Array:
@@ -84,7 +86,10 @@ class GeneralDecay:
         "The risk, including σ², at `alpha` = p/N: a number or an array, from 0 to δ."
         alpha = np.asarray(alpha, dtype=float)
         require(
-            "alpha", alpha[()], (alpha >= 0) & (alpha <= self.delta), f"between 0 and delta = {self.delta:g}"
+            "alpha",
+            alpha[()],
+            (alpha >= 0) & (alpha <= self.delta),
+            f"between 0 and delta = {self.delta:g}",
         )
         risk, below, above = (
             np.full(alpha.shape, np.inf),

@@ -39,7 +39,9 @@ def _equivalent(spectrum: Array, signal: Array, t: float, p: int, ridge: float) 
     return signal[:p] @ missed**2, q @ missed + ridge / t
 
 
-def population_parts(model: Model, counts: Index, ridge: float) -> tuple[Array, Array, Array, Mask, Mask]:
+def population_parts(
+    model: Model, counts: Index, ridge: float
+) -> tuple[Array, Array, Array, Mask, Mask]:
     "Squared bias, noise variance and design variance; then where they are exact, and where reliable."
     spectrum, n, sigma, theta = model
     signal = spectrum if theta is None else spectrum * theta**2
@@ -47,17 +49,26 @@ def population_parts(model: Model, counts: Index, ridge: float) -> tuple[Array, 
     work, way_out = int(counts[~exact].sum()), "at most 2,000,000,000 (pass a grid of p as counts)"
     require("The sum of the counts to approximate", work, work <= 2e9, way_out)
 
-    B, D, T, p = np.zeros(len(counts)), np.full(len(counts), np.inf), tails(signal)[counts], counts[~exact]
+    B, D, T, p = (
+        np.zeros(len(counts)),
+        np.full(len(counts), np.inf),
+        tails(signal)[counts],
+        counts[~exact],
+    )
     for i, t in zip(np.flatnonzero(~exact), _penalties(spectrum, n, p, ridge) if len(p) else []):
         B[i], D[i] = _equivalent(spectrum, signal, t, counts[i], ridge)
     extra = np.maximum(n / D - 1, 0)  # V - 1
     on_noise = extra.copy()  # V_c - 1
     if not ridge:
         on_noise[~exact] *= (p - n) / (p - n - 1)
-        on_noise[exact] = [k and (k / (n - k - 1) if k <= n - 2 else np.inf) for k in counts[exact].tolist()]
+        on_noise[exact] = [
+            k and (k / (n - k - 1) if k <= n - 2 else np.inf) for k in counts[exact].tolist()
+        ]
         # With nothing to amplify the pole is gone, and at p = n + 1 only the untouched signal remains.
         for i in np.flatnonzero((counts == n + 1) & (T + sigma**2 == 0)):
-            B[i], D[i] = _equivalent(spectrum, signal, _penalties(spectrum, n, counts[[i]], 0)[0], n + 1, 0)
+            B[i], D[i] = _equivalent(
+                spectrum, signal, _penalties(spectrum, n, counts[[i]], 0)[0], n + 1, 0
+            )
             extra[i], exact[i] = n / D[i] - 1, False
     noise_variance = sigma**2 * on_noise if sigma else np.zeros(len(counts))
     design_variance = B * extra + T * np.where(T > 0, on_noise, 0)

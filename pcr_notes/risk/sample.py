@@ -27,7 +27,9 @@ def _zeros(mu: Array, share: Array) -> tuple[Array, Array]:
         (up,), (down,), _ = secular_roots(mu, w[None], len(k), constant=1.0)
     slopes = [distances(mu, k[s], up[s], down[s]) ** -2.0 @ w for s in blocks(len(k), len(mu))]
     above = mu - mu[-1]
-    last = brentq(lambda gap: w @ (1 / (above + gap)) - 1, w[-1] / 2, 2 * w.sum(), xtol=1e-300, maxiter=2000)
+    last = brentq(
+        lambda gap: w @ (1 / (above + gap)) - 1, w[-1] / 2, 2 * w.sum(), xtol=1e-300, maxiter=2000
+    )
     return np.r_[mu[1:] + down, mu[-1] - last], -np.concatenate([*slopes, [w @ (above + last) ** -2.0]])
 
 # %% ../../nbs/risk/08_sample.ipynb #7ffe8b73
@@ -38,7 +40,9 @@ def _curve(e: Array, mu: Array, share: Array) -> tuple[Array, Array, Array]:
         gap = e[block, None] - mu
         gap2, moving = gap**2, np.arange(len(gap))
         b2 = np.maximum((w - gap2).max(axis=1), 0)
-        while len(moving):  # Newton on the reciprocal of the sum, which is concave: it climbs to the root
+        while len(
+            moving
+        ):  # Newton on the reciprocal of the sum, which is concave: it climbs to the root
             inverse = 1 / (gap2[moving] + b2[moving, None])
             value = inverse @ w
             b2[moving] += np.maximum(value - 1, 0) * value / (inverse**2 @ w)
@@ -70,13 +74,16 @@ def _interior(spectrum: Array, rows: int, counts: Index) -> tuple[Array, Array]:
     )
     # A grid point may itself be the root, in a gap of the sample spectrum where M(e) is flat.
     e = mu[-1] * np.sinh(
-        np.where(found.success, found.x, grid[i - (np.abs(found.f_bracket[0]) < np.abs(found.f_bracket[1]))])
+        np.where(
+            found.success, found.x, grid[i - (np.abs(found.f_bracket[0]) < np.abs(found.f_bracket[1]))]
+        )
     )
     b, x, _ = _curve(e, mu, share)
     bias, W = b.copy(), b / x + np.arctan2(b, e) * n / (N - n)
     for s in blocks(len(e), len(mu)):
         bias[s] += (
-            np.arctan2(b[s, None], mu - e[s, None]) @ mu - np.arctan2(b[s, None], zeta - e[s, None]) @ zeta
+            np.arctan2(b[s, None], mu - e[s, None]) @ mu
+            - np.arctan2(b[s, None], zeta - e[s, None]) @ zeta
         )
         W[s] -= np.arctan2(b[s, None], e[s, None] - zeta) @ (1 / (zeta * slope))
     return unit * n * bias / np.pi, W / np.pi
