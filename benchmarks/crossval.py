@@ -36,7 +36,9 @@ class Case:
             "" if self.spectrum == "1/j" else self.spectrum,
             self.extra,
         ]
-        return ", ".join([f"{self.n:,} x {self.N:,}", f"M {self.M or 'all'}", folds, *filter(None, notes)])
+        return ", ".join(
+            [f"{self.n:,} x {self.N:,}", f"M {self.M or 'all'}", folds, *filter(None, notes)]
+        )
 
 
 TABLE = [
@@ -92,7 +94,13 @@ def run(case: Case, *, every_peer: bool) -> Row:
     splitter = LeaveOneOut() if case.cv == "loo" else (KFold if groups is None else GroupKFold)(case.cv)
     splits = list(splitter.split(X, groups=groups))
     fit = partial(PCRCV(case.M, cv=case.cv, scale=case.scale).fit, X, Y, w, groups)
-    row: Row = {"case": str(case), "target": case.target, "ours": seconds(fit), "peers": {}, "inexact": []}
+    row: Row = {
+        "case": str(case),
+        "target": case.target,
+        "ours": seconds(fit),
+        "peers": {},
+        "inexact": [],
+    }
     model = fit()
     M, chosen = len(model.cv_rmse_) - 1, model.n_components_
 

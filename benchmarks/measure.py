@@ -41,3 +41,14 @@ def data(n: int, N: int, spectrum: str = "1/j", responses: int = 1) -> tuple[Arr
         X += rng.normal(size=(n, r)) / np.arange(1, r + 1) ** power @ rng.normal(size=(r, N))
     signal = X @ rng.normal(size=(N, responses))
     return X, signal / signal.std(axis=0) + 0.3 * rng.normal(size=(n, responses))
+
+
+def versus(case: str, ours: float, peer: str, theirs: float, target: float | None = 2) -> Row:
+    """A row that sets one of our times beside one peer's."""
+    return {
+        "case": case,
+        "ours": ours,
+        "peers": {peer: theirs},
+        "ratio": theirs / ours,
+        "target": target,
+    }

@@ -73,7 +73,9 @@ def cvmatrix_eigh(X: Array, Y: Array, w: Array | None, M: int, scale: bool) -> F
 def grid_search(X: Array, Y: Array, counts: list[int], scale: bool, train: Index, test: Index) -> None:
     steps = make_pipeline(StandardScaler(with_std=scale), PCA(random_state=0), LinearRegression())
     grid = {"pca__n_components": counts}
-    GridSearchCV(steps, grid, cv=[(train, test)], scoring="neg_mean_squared_error", refit=False).fit(X, Y)
+    GridSearchCV(steps, grid, cv=[(train, test)], scoring="neg_mean_squared_error", refit=False).fit(
+        X, Y
+    )
 
 
 R_SCRIPT = """
@@ -93,7 +95,9 @@ writeBin(c(best, t(out)), a[1])
 """
 
 
-def r_pls(X: Array, Y: Array, M: int, scale: bool, train: Index, test: Index) -> tuple[float, Array] | None:
+def r_pls(
+    X: Array, Y: Array, M: int, scale: bool, train: Index, test: Index
+) -> tuple[float, Array] | None:
     """Seconds and predictions for one fold of R's pls, or None where R is not installed."""
     if not shutil.which("Rscript"):
         return None
@@ -101,6 +105,8 @@ def r_pls(X: Array, Y: Array, M: int, scale: bool, train: Index, test: Index) ->
         script, values = Path(folder, "fold.R"), Path(folder, "values")
         script.write_text(R_SCRIPT)
         np.c_[X, Y][np.r_[test, train]].tofile(values)
-        subprocess.run(["Rscript", script, values, *map(str, (*X.shape, len(test), M, scale))], check=True)
+        subprocess.run(
+            ["Rscript", script, values, *map(str, (*X.shape, len(test), M, scale))], check=True
+        )
         out = np.fromfile(values)
     return float(out[0]), out[1:].reshape(len(test), M, 1)

@@ -1,0 +1,86 @@
+"""Build the book into _docs/: run a staged copy of every notebook, then render it with nbdev and Quarto."""
+
+import os
+import re
+import shutil
+import subprocess
+import sys
+from concurrent.futures import ProcessPoolExecutor
+from pathlib import Path
+
+import nbformat
+from nbclient import NotebookClient
+
+ROOT = Path(__file__).parent.parent
+STAGE, DOCS = ROOT / "_stage", ROOT / "_docs"
+KATEX = "katex@0.16.22"
+
+# A published page has no kernel, so explorables show their frames drawn in advance. They go out as
+# Markdown because an HTML output makes Quarto load scripts from other hosts.
+SET_UP = """
+%matplotlib inline
+%config InlineBackend.figure_formats = ["retina"]
+def _static(thing):
+    display({"text/markdown": f"```{{=html}}\\n{thing.to_html()}\\n```"}, raw=True)
+_formatters = get_ipython().display_formatter
+_formatters.ipython_display_formatter.for_type_by_name("pcr_notes.views.explorable", "Explorable", _static)
+"""
+
+
+def execute(path: Path) -> None:
+    """Run one staged notebook in place, and ready its cells for the page."""
+    notebook = nbformat.read(path, as_version=4)
+    notebook.cells.insert(0, nbformat.v4.new_code_cell(SET_UP))
+    NotebookClient(notebook, timeout=900, resources={"metadata": {"path": path.parent}}).execute()
+    # Exported code stays beside its derivation, less its imports; the API page holds the reference.
+    notebook.cells = [
+        c for c in notebook.cells[1:] if not re.match(r"# ?\| (export|default_exp .*)$", c.source, re.M)
+    ]
+    notebook.metadata.pop("widgets", None)
+    for cell in notebook.cells:
+        cell.source = re.sub(r"^# ?\| exports\n", "", cell.source)
+        if cell.cell_type == "code":
+            cell.outputs = [output for output in cell.outputs if output.get("name") != "stderr"]
+            for data in (output.get("data", {}) for output in cell.outputs):
+                if html := data.pop("text/html", None):
+                    data["text/markdown"] = f"```{{=html}}\n{html}\n```"
+    if path.stem == "index":  # Quarto numbers a notebook unless its front matter says not to
+        notebook.cells[0].source = notebook.cells[0].source.partition("\n")[2]
+        notebook.cells.insert(0, nbformat.v4.new_raw_cell('---\ntitle: "Welcome {.unnumbered}"\n---'))
+    nbformat.write(notebook, path)
+
+
+def main() -> None:
+    for program, source in [
+        ("quarto", "conda-forge (package quarto) or quarto.org"),
+        ("npm", "Node.js"),
+    ]:
+        if not shutil.which(program):  # without this, nbdev would try to install Quarto as root
+            sys.exit(f"The book needs {program} on the PATH. Get it from {source}, then run this again.")
+    for folder in (STAGE, DOCS):
+        shutil.rmtree(folder, ignore_errors=True)
+    for name in ("nbs", "pcr_notes"):
+        shutil.copytree(ROOT / name, STAGE / name, ignore=shutil.ignore_patterns(".*", "__pycache__"))
+    shutil.copy(ROOT / "pyproject.toml", STAGE)
+    os.environ["OMP_NUM_THREADS"] = "1"
+    with ProcessPoolExecutor() as pool:
+        list(pool.map(execute, sorted((STAGE / "nbs").rglob("*.ipynb"))))
+    subprocess.run(
+        [Path(sys.executable).with_name("nbdev-docs"), "--n-workers", "0"], cwd=STAGE, check=True
+    )
+    shutil.move(STAGE / "_docs", DOCS)
+
+    subprocess.run(
+        ["npm", "install", "--silent", "--ignore-scripts", "--prefix", STAGE, KATEX], check=True
+    )
+    katex = STAGE / "node_modules/katex"
+    shutil.copytree(
+        katex / "dist/fonts", DOCS / "katex/fonts", ignore=shutil.ignore_patterns("*.ttf", "*.woff")
+    )
+    for name in ("dist/katex.min.js", "dist/katex.min.css", "LICENSE"):
+        shutil.copy(katex / name, DOCS / "katex")
+    print(f"The book is in {DOCS / 'index.html'}")
+
+
+if __name__ == "__main__":
+    main()
