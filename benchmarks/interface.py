@@ -54,7 +54,7 @@ def interface() -> Iterator[Row]:
         yield versus(
             f"fit with jackknife and diagnose, {shape}", extras, "three plain fits", 3 * plain, 1
         )
-        calls = {
+        calls: dict[str, Any] = {
             "predict_interval": partial(model.predict_interval, X),
             "diagnose": partial(model.diagnose, X),
             "compare": partial(compare, X, y, max_components=20),

@@ -9,7 +9,7 @@ from scipy.linalg import cho_factor, cho_solve
 from scipy.optimize import brentq
 
 from pcr_notes import asymptotic_risk, expected_risk, power_law, simulate_risk
-from pcr_notes.core.checks import Array
+from pcr_notes.core.checks import Array, Index
 
 from .measure import Row, peak_mib, seconds, versus
 
@@ -21,8 +21,8 @@ def _draw(n: int, N: int) -> tuple[Array, Array, Array, Array]:
     return X, X @ theta, theta, spectrum
 
 
-def _by_lstsq(X: Array, y: Array, counts: Array) -> list[Array]:
-    return [np.linalg.lstsq(X[:, :p], y)[0] for p in counts]
+def _by_lstsq(X: Array, y: Array, counts: Index) -> list[Array]:
+    return [np.asarray(np.linalg.lstsq(X[:, :p], y)[0], float) for p in counts]
 
 
 def _by_cholesky(X: Array, y: Array) -> None:
@@ -37,7 +37,7 @@ def _by_cholesky(X: Array, y: Array) -> None:
 
 def _by_quadrature(alpha: float, kappa: float, n: int, N: int) -> float:
     def integral(f: Callable[[float], float], low: float, high: float) -> float:
-        return quad(f, low, high, epsabs=0, epsrel=1e-11, limit=200)[0]
+        return quad(f, low, high, epsabs=0, epsrel=1e-9, limit=200)[0]
 
     beta, tail = n / N, N ** (1 - kappa) * integral(lambda u: u**-kappa, alpha, 1)
     if alpha < beta:

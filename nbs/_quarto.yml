@@ -66,8 +66,9 @@ book:
         - crossval/10_dask.ipynb
         - regression/11_path.ipynb
         - regression/12_base.ipynb
-        - regression/13_report.ipynb
-        - regression/14_data.ipynb
+        - regression/13_record.ipynb
+        - regression/14_report.ipynb
+        - regression/15_data.ipynb
         - views/01_style.ipynb
         - views/02_plots.ipynb
         - views/03_risk_plots.ipynb

@@ -19,6 +19,7 @@ from sklearn.preprocessing import StandardScaler
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
 from pcr_notes import PCR, PCRCV, min_norm_path
+from pcr_notes.core import work
 from pcr_notes.regression import estimators
 
 rng = np.random.default_rng(0)
@@ -209,7 +210,7 @@ def test_impossible_requests(call, message):
 
 
 @pytest.mark.parametrize(
-    ("model", "step"), [(PCR(), "sketch"), (PCRCV(), "cross_validate"), (PCRCV(), "_from_folds")]
+    ("model", "step"), [(PCR(), "own_path"), (PCRCV(), "cross_validate"), (PCRCV(), "from_folds")]
 )
 def test_an_interrupted_fit_does_not_predict(model, step, monkeypatch):
     def interrupt(*_):
@@ -228,9 +229,9 @@ def test_a_quick_fit_is_silent(capsys):
     assert capsys.readouterr() == ("", "")
 
 
-def peak_bytes(work):
+def peak_bytes(job):
     tracemalloc.start()
-    result = work()
+    result = job()
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     return result, peak
@@ -256,3 +257,27 @@ def test_import_is_light():
     heavy = {"matplotlib", "ipywidgets", "dask", "nbdev", "fastcore"}
     code = f"import sys, pcr_notes; print(sorted({heavy} & set(sys.modules)))"
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "[]"
+
+
+@pytest.mark.parametrize(
+    ("shape", "decay", "options"),
+    [
+        ((300, 400), 1, {"cv": 4}),
+        ((300, 400), 1e-2, {"cv": 4, "max_components": 3}),
+        ((40, 30), 1e-8, {}),
+        ((20_000, 30), 1, {}),
+        ((3000, 100), 1, {"cv": "loo", "scale": False}),
+    ],
+)
+def test_a_long_fit_shows_progress(shape, decay, options, capsys, monkeypatch):
+    bar = work.tqdm
+    monkeypatch.setattr(
+        work, "tqdm", lambda *a, **k: bar(*a, **k | {"delay": 0})
+    )  # as if every step were slow
+    data = (
+        rng.normal(size=shape)
+        * np.geomspace(1, decay, shape[1])
+        @ np.linalg.qr(rng.normal(size=[shape[1]] * 2))[0]
+    )
+    PCRCV(**options).fit(data, data[:, 0] + rng.normal(size=shape[0]))
+    assert "it/s" in capsys.readouterr().err

@@ -1,7 +1,6 @@
 """The notebooks are the source: generated files match them, and they carry no outputs."""
 
 import json
-import os
 import shutil
 import subprocess
 import sys
@@ -26,9 +25,7 @@ def test_modules_match_the_notebooks(tmp_path):
     (tmp_path / "pcr_notes").mkdir()
     for name in ("pyproject.toml", "pcr_notes/__init__.py", "pcr_notes/__main__.py"):
         shutil.copy(ROOT / name, tmp_path / name)
-    subprocess.run(
-        [Path(sys.executable).with_name("nbdev-export")], cwd=tmp_path, check=True, env=os.environ
-    )
+    subprocess.run([Path(sys.executable).with_name("nbdev-export")], cwd=tmp_path, check=True)
     exported, committed = modules(tmp_path), modules(ROOT)
     assert [name for name in exported | committed if exported.get(name) != committed.get(name)] == []
 

@@ -264,3 +264,16 @@ def test_min_norm_path_recovers_from_a_nearly_singular_start():
 def test_impossible_parameters(call, message):
     with pytest.raises(ValueError, match=message):
         call()
+
+
+@pytest.mark.parametrize(
+    ("n", "N", "kappa"), [(1, 300, 1), (20, 900, 1), (40, 500, 4), (30, 20, 0.5), (70, 200, 8)]
+)
+def test_a_simulated_curve_against_lstsq(n, N, kappa):
+    (rng,), spectrum = np.random.default_rng(5).spawn(1), power_law(kappa, N)
+    X, theta = rng.standard_normal((n, N)) * np.sqrt(spectrum), rng.standard_normal(N)
+    y = X @ theta + 0.1 * rng.standard_normal(n)
+    (errors,) = simulate_risk(spectrum, n=n, sigma=0.1, trials=1, rng=5).errors
+    for p in [*range(1, N, 7), min(n, N), N]:
+        estimate = np.pad(np.linalg.lstsq(X[:, :p], y)[0], (0, N - p))
+        assert_allclose(errors[p], spectrum @ (estimate - theta) ** 2 + 0.01, rtol=1e-6)

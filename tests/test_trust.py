@@ -162,3 +162,11 @@ def test_compare_with_weights_and_two_responses():
             rows = np.repeat(train, w[train])
             errors[test] = target[test] - model.fit(X[rows], target[rows]).predict(X[test])
         assert_allclose(rmse, np.sqrt(np.average(errors**2, 0, w)))
+
+
+def test_limits_for_a_few_components_of_a_large_matrix():
+    rates = []
+    for seed in range(6):
+        X, y, _, new, _ = factor_data(1100, 1000, rng=seed)
+        rates.append(PCR(3).fit(X, y).diagnose(new).outlier.mean())
+    assert_allclose(np.mean(rates), 0.05, atol=0.025)

@@ -10,12 +10,12 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
-from scipy.linalg import lapack
+from scipy.linalg import eigh_tridiagonal, lapack
 from scipy.linalg.blas import dgemm
 
 from .checks import Array, Index
 from .lanczos import lanczos
-from .work import blocks, one_thread
+from .work import blocks, one_thread, progress
 
 # %% auto #0
 __all__ = ['Operator', 'Leading', 'affordable_steps', 'leading']
@@ -66,7 +66,10 @@ def _dense(S: Array, M: int, probes: Array, keep: int) -> Leading:
     along, vectors = np.empty((*probes.shape[:2], M)), np.empty((len(S), M, keep))
     for f, x in enumerate(probes):
         reflections, a, b, tau, _ = lapack.dsytrd(S[f].T, lower=1, lwork=16 * m)
-        values[f, m - 1 :: -1], W, _ = lapack.dstevd(a, b)
+        if 16 * M < m:
+            values[f, M::-1], W = eigh_tridiagonal(a, b, select="i", select_range=(m - M - 1, m - 1))
+        else:
+            values[f, m - 1 :: -1], W, _ = lapack.dstevd(a, b)
         W = np.asfortranarray(W[:, : -M - 1 : -1])
         if keep or len(x) > M:
             V = _reflect(reflections, tau, W, "N")
@@ -99,7 +102,8 @@ def leading(
         out.values[:, :M], mix, basis, certain = lanczos(operator.apply, operator.shape, M, steps)
         out.along[:], out.vectors[:] = probes @ basis.mT @ mix.mT, mix @ basis[:, :, :keep]
         left, out = left[~certain], out._replace(stalled=bool(certain.mean() < 0.5))
-    for block in blocks(len(left), m * m, budget=2**17):
+    pieces = blocks(len(left), m * m, budget=2**17)
+    for block in progress(pieces, "Solving folds", len(pieces) or 1):
         f = left[block]
         S = operator.matrices(f)
         with one_thread(m):

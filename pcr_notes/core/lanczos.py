@@ -11,7 +11,7 @@ import numpy as np
 from scipy.linalg import lapack
 
 from .checks import Array, Mask
-from .work import one_thread
+from .work import one_thread, progress
 
 # %% auto #0
 __all__ = ['lanczos']
@@ -23,15 +23,14 @@ def _cleaned(v: Array, basis: Array) -> Array:
 
 
 def _steps(
-    apply: Callable[[Array], Array], start: Array, basis: Callable[[], Array]
+    apply: Callable[[Array], Array], start: Array, basis: Callable[[Array], Array]
 ) -> Iterator[tuple[Array, Array, Array]]:
-    "Successive (q_j, a_j, b_j), each new vector kept orthogonal to what `basis` then returns."
+    "Successive (q_j, a_j, b_j), each new vector kept orthogonal to `basis(q_j)`."
     q, last, b = start / np.linalg.norm(start, axis=1, keepdims=True), start, np.zeros(len(start))
     while True:
         v = apply(q)
         a = np.vecdot(q, v)
-        v = _cleaned(v - a[:, None] * q - b[:, None] * last, basis())
-        v -= np.vecdot(q, v)[:, None] * q
+        v = _cleaned(v - a[:, None] * q - b[:, None] * last, basis(q))
         b = np.sqrt(np.vecdot(v, v))
         b[b <= 1e-10 * np.abs(a)] = np.nan
         yield q, a, b
@@ -55,7 +54,7 @@ def _nothing_missed(
         1e6 * np.sqrt(after.shape[1]),
     )
     p, pull = (negative == M) * 1.0, np.zeros(len(level))
-    for _, (_, a_j, b_j) in zip(range(basis.shape[1]), _steps(rest, start, lambda: basis)):
+    for _, (_, a_j, b_j) in zip(range(basis.shape[1]), _steps(rest, start, lambda _: basis)):
         p, pull = np.where((p > 0) & (p < goal), ((level - a_j) * p - pull) / b_j, p), b_j * p
         if not ((p > 0) & (p < goal)).any():
             break
@@ -64,8 +63,7 @@ def _nothing_missed(
 
 def _converged(a: Array, b: Array, M: int) -> tuple[Array, Array] | None:
     "The top M + 1 eigenvalues and M eigenvectors of one tridiagonal matrix, if those M have converged."
-    with one_thread():
-        values, vectors, _ = lapack.dstevd(a, b[:-1])
+    values, vectors, _ = lapack.dstevd(a, b[:-1])
     values, vectors = values[: -M - 2 : -1], vectors[:, : -M - 1 : -1]
     gaps = values[:-1] - values[1:]
     gaps[1:] = np.minimum(gaps[1:], gaps[:-1])
@@ -80,20 +78,28 @@ def lanczos(
 ) -> tuple[Array, Array, Array, Mask]:
     "Top M eigenvalues, their vectors as `mix @ basis`, and the folds for which both are certain."
     folds, m = shape
-    basis, a, b = np.empty((folds, limit, m)), np.empty((folds, limit)), np.empty((folds, limit))
+    basis, a, b = np.empty((folds, limit + 1, m)), np.empty((folds, limit)), np.empty((folds, limit))
     values, mix = np.full((folds, M + 1), np.nan), np.zeros((folds, M, limit))
     pending, k, check = list(range(folds)), 0, 3 * M // 2 + 8
-    steps = _steps(apply, np.random.default_rng(0).normal(size=shape), lambda: basis[:, :k])
-    while pending and k < limit:
-        basis[:, k], a[:, k], b[:, k] = next(steps)
+
+    def grown(q: Array) -> Array:
+        basis[:, k] = q
+        return basis[:, : k + 1]
+
+    steps = _steps(apply, np.random.default_rng(0).normal(size=shape), grown)
+    for _ in progress(range(limit), "Lanczos steps"):
+        if not pending:
+            break
+        _, a[:, k], b[:, k] = next(steps)
         k += 1
         if k in (check, limit):
-            check += max(3, k // 12)
+            check += max(2, k // 24)
             pending = [f for f in pending if np.isfinite(b[f, k - 1])]
             # Folds converge at about the same step, so the first laggard ends this round of checks.
-            while pending and (found := _converged(a[pending[-1], :k], b[pending[-1], :k], M)):
-                f = pending.pop()
-                values[f], mix[f, :, :k] = found
+            with one_thread():
+                while pending and (found := _converged(a[pending[-1], :k], b[pending[-1], :k], M)):
+                    f = pending.pop()
+                    values[f], mix[f, :, :k] = found
     level = 0.9 * values[:, M - 1] + 0.1 * values[:, M]
     certain = _nothing_missed(apply, basis[:, :k], a[:, :k], b[:, :k], next(steps)[0], level, M)
     return values[:, :M], mix[:, :, :k], basis[:, :k], certain

@@ -6,19 +6,37 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
-from scipy.linalg import lapack, solve_triangular
+from scipy.linalg import lapack
+from scipy.linalg.blas import dtrsm
 
-from .checks import EPS, Array, refuse_large
+from .checks import EPS, Array, Mask, refuse_large
 from .inputs import as_problem
 from .work import one_thread
 
 # %% auto #0
-__all__ = ['min_norm_blocks', 'min_norm_path']
+__all__ = ['Solutions', 'min_norm_blocks', 'stacked', 'min_norm_path']
 
 # %% ../../nbs/core/08_min_norm.ipynb #a2d225f8
+class Solutions(NamedTuple):
+    "The solutions for a range of p. The earlier columns' coefficients are `T.T @ dual`."
+
+    T: Array  # (r, earlier columns)
+    dual: Array  # (r, solutions, q)
+    fresh: Array  # (later columns, solutions, q): their coefficients
+
+    @property
+    def counts(self) -> slice:
+        last = self.T.shape[1] + len(self.fresh)
+        return slice(last + 1 - self.fresh.shape[1], last + 1)
+
+    def coefficients(self) -> Array:
+        "(columns, solutions, q)"
+        return np.concatenate([np.tensordot(self.T.T, self.dual, 1), self.fresh])
+
+
 class _Span:
     "The columns seen so far, as Q, T and R."
 
@@ -27,10 +45,23 @@ class _Span:
         self.T = np.zeros((min(n, N), N))
 
     def whiten(self, t: Array) -> Array:
-        return solve_triangular(self.R, t, trans="T", check_finite=False)
+        "R⁻ᵀ t. Solved transposed, which suits the layout of NumPy's arrays."
+        return dtrsm(1, self.R, t.T, side=1).T if len(t) else t
 
-    def coefficients(self, a: Array) -> Array:
-        return self.T[: len(self.R), : self.p].T @ solve_triangular(self.R, a, check_finite=False)
+    def unwhiten(self, a: Array) -> Array:
+        "R⁻¹ a."
+        return dtrsm(1, self.R, a.T, side=1, trans_a=1).T if len(a) else a
+
+    def solutions(self, y: Array, C: Array, c: Array) -> Solutions:
+        "When later columns, whitened as C, take the coefficients c, and the earlier ones fit the rest of y."
+        (b, k, q), r = c.shape, len(self.R)
+        a = np.tile(self.whiten(self.Q.T @ y), k) - C @ c.reshape(b, k * q)
+        return Solutions(self.T[:r, : self.p], self.unwhiten(a).reshape(r, k, q), c)
+
+    def doubt(self, C: Array, noise: Array) -> Array:
+        "The rounding in the combination of earlier columns that makes each whitened column."
+        combination = self.T[: len(self.R), : self.p].T @ self.unwhiten(C)
+        return np.linalg.norm(noise[: self.p, None] * combination, axis=0)
 
     def absorb(self, columns: Array) -> None:
         "Take in columns given in the basis Q, which may just have grown."
@@ -38,65 +69,75 @@ class _Span:
         self.T[:r, self.p : self.p + b] = columns
         self.p += b
         if r:
-            R = np.pad(self.R, (0, r - len(self.R)))
-            self.R = lapack.dtpqrt(0, min(32, r), R, columns.T)[0]
+            R = self.R if r == len(self.R) else np.pad(self.R, (0, r - len(self.R)))
+            self.R = lapack.dtpqrt(0, min(32, r), R, columns.T, overwrite_a=True)[0]
 
 # %% ../../nbs/core/08_min_norm.ipynb #723b78dd
-def _widen(span: _Span, B: Array, y: Array, noise: Array) -> Array:
-    "Solutions after each of the leading columns of B that widen the span; there may be none."
+def _leading(ok: Mask) -> int:
+    "How many entries are true before the first that is not."
+    return int(np.argmin(np.r_[ok, False]))
+
+
+def _widen(span: _Span, B: Array, y: Array, noise: Array) -> Solutions | None:
+    "Solutions after each of the leading columns of B that widen the span, if any do."
     inside = span.Q.T @ B
     outside = B - span.Q @ inside
     Q, S = np.linalg.qr(outside - span.Q @ (span.Q.T @ outside))
-    b = int(np.argmin(np.r_[np.abs(np.diag(S)) > noise[span.p : span.p + len(S)], False]))
+    b = _leading(np.abs(np.diag(S)) > noise[span.p : span.p + len(S)])
     if not b:
-        return np.zeros((span.p, 0, y.shape[1]))
+        return None
+    C, inverse = span.whiten(inside[:, :b]), lapack.dtrtri(S[:b, :b])[0]
     with np.errstate(over="ignore", invalid="ignore"):  # only past the first dependent column
-        inverse = lapack.dtrtri(S[:b, :b])[0]
-        moves = np.vstack([-span.coefficients(span.whiten(inside[:, :b] @ inverse)), inverse])
-        b = int(np.argmin(np.r_[np.linalg.norm(noise[: span.p + b, None] * moves, axis=0) < 1, False]))
-    theta = np.cumsum(moves[: span.p + b, :b, None] * (Q[:, :b].T @ y), axis=1)
-    theta[: span.p] += span.coefficients(span.whiten(span.Q.T @ y))[:, None]
+        own = np.linalg.norm(noise[span.p : span.p + b, None] * inverse, axis=0)
+        b = _leading(np.hypot(span.doubt(C @ inverse, noise), own) < 1)
+    if not b:
+        return None
+    solutions = span.solutions(y, C[:, :b], np.cumsum(inverse[:b, :b, None] * (Q[:, :b].T @ y), axis=1))
     span.Q = np.hstack([span.Q, Q[:, :b]])
     span.absorb(np.vstack([inside[:, :b], S[:b, :b]]))
-    return theta
+    return solutions
 
 # %% ../../nbs/core/08_min_norm.ipynb #13246689
-def _shrink(span: _Span, B: Array, y: Array, noise: Array) -> Array:
-    "Solutions after the first column of B, and after each next one that lies inside the span."
-    inside = span.Q.T @ B
-    span.absorb(inside[:, :1])
-    C = span.whiten(inside[:, 1:])
-    ok = np.linalg.norm(C, axis=0) < 1e4
-    if len(span.R) < len(B):
-        distance = np.linalg.norm(B - span.Q @ inside, axis=0)[1:]
-        doubt = np.linalg.norm(noise[: span.p, None] * span.coefficients(C), axis=0)
-        ok &= distance <= np.hypot(doubt, noise[span.p : span.p + len(ok)])
-    b, r = int(np.argmin(np.r_[ok, False])), len(span.R)
-    free = np.linalg.qr(np.vstack([-C[:, :b], np.eye(b)]))[0]
-    start = np.vstack([span.whiten(span.Q.T @ y), np.zeros((b, y.shape[1]))])
-    pairs = np.cumsum(
-        np.concatenate([start[:, None], -free[:, :, None] * (free.T @ start)], axis=1), axis=1
-    )
-    head = span.coefficients(pairs[:r].reshape(r, (b + 1) * y.shape[1])).reshape(span.p, b + 1, -1)
-    span.absorb(inside[:, 1 : b + 1])
-    return np.concatenate([head, pairs[r:]])
+def _shrink(span: _Span, B: Array, y: Array, noise: Array) -> Solutions:
+    "Solutions after each of the leading columns of B that lie inside the span; the first is taken to."
+    inside, r = span.Q.T @ B, len(span.R)
+    C = span.whiten(inside)
+    ok = np.linalg.norm(C, axis=0) < 30
+    if r < len(B):
+        doubt = np.hypot(span.doubt(C, noise), noise[span.p : span.p + len(ok)])
+        ok &= np.linalg.norm(B - span.Q @ inside, axis=0) <= doubt
+    if not (b := _leading(ok)):
+        span.absorb(inside[:, :1])
+        return span.solutions(y, C[:, :0], np.zeros((0, 1, y.shape[1])))
+    C, a = C[:, :b], span.whiten(span.Q.T @ y)
+    inverse = lapack.dtrtri(np.linalg.cholesky(np.eye(b) + C.T @ C, upper=True))[0]
+    solutions = span.solutions(y, C, np.cumsum(inverse[:, :, None] * (inverse.T @ (C.T @ a)), axis=1))
+    span.absorb(inside[:, :b])
+    return solutions
 
 # %% ../../nbs/core/08_min_norm.ipynb #87bd6074
 def min_norm_blocks(
     X: Array,  # (n, N)
     y: Array,  # (n, q)
     noise: Array,  # (N,) norm of the rounding in each column
-) -> Iterator[tuple[slice, Array]]:
-    "A range of p, and the solutions for it: axes are (coefficient, p, response)."
+) -> Iterator[Solutions]:
+    "The solutions for p = 1 to N, a block at a time."
     n, N = X.shape
-    span = _Span(n, N)
+    span, width = _Span(n, N), max(n // 4, 100)
     while (p := span.p) < N:
         room = n - len(span.R)
         with one_thread():
-            theta = _widen(span, X[:, p : p + min(room, 128)], y, noise) if room else np.zeros(0)
-            if span.p == p:
-                theta = _shrink(span, X[:, p : p + 96], y, noise)
-        yield slice(p + 1, span.p + 1), theta
+            found = _widen(span, X[:, p : p + min(room, width)], y, noise) if room else None
+            found = found or _shrink(span, X[:, p : p + width], y, noise)
+        yield found
+
+
+def stacked(X: Array, y: Array, noise: Array) -> Array:
+    "(N + 1, N, q) every solution, padded with zeros."
+    path = np.zeros((X.shape[1] + 1, X.shape[1], y.shape[1]))
+    for found in min_norm_blocks(X, y, noise):
+        path[found.counts, : found.counts.stop - 1] = found.coefficients().swapaxes(0, 1)
+    return path
 
 
 def min_norm_path(X: Any, y: Any) -> Array:
@@ -113,8 +154,5 @@ def min_norm_path(X: Any, y: Any) -> Array:
         f"A path over {N:,} features", (N + 1.0) * N * Y.shape[1], "Pass only the leading columns."
     )
     unit = np.abs(X).max() or 1.0
-    X, path = X / unit, np.zeros((N + 1, N, Y.shape[1]))
-    noise = np.full(N, EPS * max(n, N) * np.linalg.norm(X, axis=0).max())
-    for counts, theta in min_norm_blocks(X, Y / unit, noise):
-        path[counts, : len(theta)] = theta.swapaxes(0, 1)
-    return path.reshape(N + 1, N, *y.shape[1:])
+    noise = np.full(N, EPS * max(n, N) * np.linalg.norm(X / unit, axis=0).max())
+    return stacked(X / unit, Y / unit, noise).reshape(N + 1, N, *y.shape[1:])

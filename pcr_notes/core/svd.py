@@ -8,11 +8,11 @@ from __future__ import annotations
 import numpy as np
 from scipy.linalg import lapack
 
-from .checks import EPS, Array
+from .checks import EPS, Array, Index, Mask
 from .work import one_thread
 
 # %% auto #0
-__all__ = ['triangle', 'svd', 'orient', 'principal_axes', 'trusted']
+__all__ = ['triangle', 'svd', 'orient', 'principal_axes', 'reduced_svd', 'trusted']
 
 # %% ../../nbs/core/04_svd.ipynb #f189c049
 def triangle(A: Array) -> Array:
@@ -30,9 +30,9 @@ def svd(A: Array) -> tuple[Array, Array, Array]:
     if rows < columns:
         V, d, Ut = svd(A.T)
         return Ut.T, d, V.T
-    if rows < 2 * columns or columns < 16:
-        return np.linalg.svd(A, full_matrices=False)
     with one_thread(columns):
+        if rows < 2 * columns or columns < 16:
+            return np.linalg.svd(A, full_matrices=False)
         reflections, T, _ = lapack.dgeqrt(min(32, columns), A)
         U = np.zeros(A.shape, order="F")
         U[:columns], d, Vt = np.linalg.svd(np.triu(reflections[:columns]))
@@ -52,8 +52,7 @@ def principal_axes(
     noise: Array | float = 0.0,  # (N,) norm of the rounding already in each column
 ) -> tuple[Array, Array, Array]:
     "The SVD of A, cut to its numerical rank, with ties and signs settled."
-    with one_thread(2 * min(A.shape)):
-        U, d, Vt = svd(A)
+    U, d, Vt = svd(A)
     N = A.shape[1]
     doubt = EPS * max(n, N) * d[0] + np.sqrt(Vt**2 @ (np.ones(N) * noise**2))
     keep = d > doubt
@@ -66,13 +65,22 @@ def principal_axes(
     signs = orient(Vt)
     return U * signs, d, Vt * signs[:, None]
 
-# %% ../../nbs/core/04_svd.ipynb #a3873c6c
+# %% ../../nbs/core/04_svd.ipynb #b92eecfb
+def reduced_svd(X: Array) -> tuple[Array, Array, Array]:
+    "The principal axes of X as given."
+    unit = np.abs(X).max() or 1.0
+    mean, size = np.abs(X.mean(axis=0)) / unit, np.abs(X).max(axis=0) / unit
+    leftover = mean * (mean < np.sqrt(EPS) * size)
+    U, d, Vt = principal_axes(X / unit, len(X), 4 * np.sqrt(len(X) * min(X.shape)) * leftover)
+    return U, d * unit, Vt
+
+# %% ../../nbs/core/04_svd.ipynb #51b37fb7
 def trusted(
     values: Array,  # (folds, k) leading eigenvalues of AᵀA, largest first
-    count: Array | int,  # (folds,) how many of them are needed
+    count: Index | int,  # (folds,) how many of them are needed
     noise: Array | float,  # (folds,) largest norm of the rounding in a column of A
     loss: Array | float = 1.0,  # (folds,) factor by which forming AᵀA magnified its rounding
-) -> Array:
+) -> Mask:
     "For each fold, whether its first `count` eigenvectors are as good as the SVD's."
     top = values[:, :1] * np.reshape(loss, (-1, 1))
     large = values > np.maximum(1e-7 * top, 4 * np.reshape(noise, (-1, 1)) ** 2)

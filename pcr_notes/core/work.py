@@ -5,7 +5,7 @@
 # %% ../../nbs/core/03_work.ipynb #87f5d8b5
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from functools import cache
 from threading import Lock
@@ -16,7 +16,7 @@ from threadpoolctl import ThreadpoolController
 from tqdm import tqdm
 
 # %% auto #0
-__all__ = ['Item', 'Result', 'blocks', 'each', 'one_thread']
+__all__ = ['Item', 'Result', 'blocks', 'progress', 'each', 'one_thread']
 
 # %% ../../nbs/core/03_work.ipynb #7a511e95
 def blocks(length: int, width: float, *, budget: int = 2**18, least: int = 1) -> list[slice]:
@@ -27,6 +27,11 @@ def blocks(length: int, width: float, *, budget: int = 2**18, least: int = 1) ->
 # %% ../../nbs/core/03_work.ipynb #aed816c1
 Item = TypeVar("Item")
 Result = TypeVar("Result")
+
+
+def progress(items: Iterable[Item], label: str, total: int | None = None) -> Iterator[Item]:
+    "The items, with a bar if they take long."
+    return iter(items if total == 1 else tqdm(items, desc=label, total=total, delay=2, leave=False))
 
 
 def each(
@@ -44,7 +49,7 @@ def each(
     if n_jobs is not None or not threads:
         pool = Parallel(n_jobs, return_as="generator", require="sharedmem" if threads else None)
         results = pool(delayed(function)(item) for item in items)
-    return iter(tqdm(results, desc=label, total=len(items), delay=2, leave=False))
+    return progress(results, label, len(items))
 
 # %% ../../nbs/core/03_work.ipynb #efc7ecae
 _lock, _limits, _users = Lock(), ExitStack(), list[None]()

@@ -35,7 +35,7 @@ class _Problem:
     centred: Array  # (F, t, N + q) held-out rows less the training mean
     factor: Array  # (F, N)
     noise: Array  # (F, N)
-    rows: Array  # (F,) training rows
+    rows: Index  # (F,) training rows
     weight: Array  # (F,)
     loss: Array  # (F,) worst cancellation on the way here
 
@@ -57,11 +57,14 @@ def _downdated(table: Table, folds: Folds, batch: Index) -> _Problem:
     squares = whole.squares() - np.einsum("ftj,ftj->fj", H, H)
     loss = _loss(whole.squares(), squares) * whole.weight / weight[:, 0]
     factor, noise = standardise(table, whole.mean + mean, squares / weight, rows, weight)
-    S, Hx = whole.spread[:N, :N], H[:, :, :N]
+    S, Hx, cached = whole.spread[:N, :N], H[:, :, :N], blocks(len(batch), H[0].size)
 
     def apply(v: Array) -> Array:
         v = v * factor
-        return (v @ S - ((Hx @ v[:, :, None]).mT @ Hx)[:, 0]) * factor
+        out = v @ S
+        for f in cached:  # both products, while these folds' rows are in the cache
+            out[f] -= ((Hx[f] @ v[f, :, None]).mT @ Hx[f])[:, 0]
+        return out * factor
 
     def matrices(f: Index) -> Array:
         out = np.einsum("fi,fj->fij", factor[f], factor[f])
@@ -159,7 +162,7 @@ def _scaled_gram(X: Array, rows: Index, factor: Array) -> Array:
 def _solve(
     table: Table, folds: Folds, batch: Index, M: int, coefs: bool, iterate: bool
 ) -> tuple[Part | None, bool]:
-    p = (_gram if table.N >= table.n else _downdated)(table, folds, batch)
+    p = (_gram if table.wide else _downdated)(table, folds, batch)
     rank = np.minimum(np.minimum(np.count_nonzero(p.factor, axis=1), p.rows - 1), M)
     values, along, vectors, stalled = leading(
         p.operator, max(rank.max(), 1), p.probes, vectors=coefs, iterate=iterate
@@ -185,7 +188,7 @@ def batched(table: Table, folds: Folds, todo: Index, M: int, coefs: bool) -> Ite
     "Folds solved in batches. For tall data they must be complementary."
     if not fit_table(table, M).squared:
         return
-    if table.N >= table.n and "gram" not in table.memo:
+    if table.wide and "gram" not in table.memo:
         Z = table.block(np.arange(table.n))
         table.memo["gram"] = Z, None if table.scale else Z[:, : table.N] @ Z[:, : table.N].T
     todo, batches = todo[np.argsort(-folds.sizes[todo], kind="stable")], []

@@ -72,11 +72,11 @@ def fit_summary(
     "PCR from a summary; None if `square` was asked for and cannot be trusted. `complete` finds every d²."
     N, squares = table.N, s.squares()
     factor, noise = standardise(table, s.mean, squares / s.weight, s.rows, s.weight)
-    variance, most = float(squares[:N] @ factor**2), min(np.count_nonzero(factor), s.rows - 1)
+    variance, most = float(squares[:N] @ factor**2), min(int(np.count_nonzero(factor)), s.rows - 1)
     A, Y = s.spread[:, :N] * factor, s.spread[:, N:]
     if not square:
         U, d, Vt = principal_axes(A, s.rows, noise)
-        spectrum, axes = d**2, U if N >= table.n else Vt.T
+        spectrum, axes = d**2, U if table.wide else Vt.T
         M = _count(want, spectrum, variance, min(most, len(d)))
         d, Vt, gamma = d[:M], Vt[:M] * (factor > 0), U[:, :M].T @ Y / d[:M, None]
     else:
@@ -99,7 +99,7 @@ def fit_table(table: Table, want: Request, *, complete: bool = False) -> Fit:
     "PCR on every row of the table."
     if (known := table.memo.get("fit")) and isinstance(want, int):
         return replace(known, d=known.d[:want], Vt=known.Vt[:want].copy(), gamma=known.gamma[:want])
-    fit = fit_summary(table, total(table, root=table.N >= table.n), want, square=True, complete=complete)
+    fit = fit_summary(table, total(table, root=table.wide), want, square=True, complete=complete)
     fit = fit or fit_summary(table, total(table, root=True), want, square=False)
     assert fit is not None
     table.memo["fit"] = fit

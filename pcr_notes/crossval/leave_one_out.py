@@ -41,7 +41,11 @@ def _without_each(
     rows, (n, r), top = folds.rows[batch], U.shape, fit.d[0]
     w, a = table.weights(rows), fit.gamma * fit.d[:, None]
     u, poles = np.where(np.abs(U[rows]) > 1e-30, U[rows], 1e-30), np.r_[fit.d / top, 0] ** 2
-    rho2 = _unexplained(U, table.memo["share"], rows) if M == r else 1 - w / fit.weight - np.vecdot(u, u)
+    rho2 = (
+        _unexplained(U, table.weights(np.arange(n)) / fit.weight, rows)
+        if M == r
+        else 1 - w / fit.weight - np.vecdot(u, u)
+    )
     up, down, settled = secular_roots(poles, np.c_[u**2, np.maximum(rho2, 1e-60)], M)
     mu = poles[1 : M + 1] + down
     doubt = EPS * max(n, table.N) + fit.noise.max() / top
@@ -92,9 +96,8 @@ def leave_one_out(table: Table, folds: Folds, todo: Index, M: int, coefs: bool) 
     if M == 0 or (-np.diff(fit.d[: M + 2]) <= 1e-7 * fit.d[1 : M + 2]).any():
         return
     Z, w = table.block(every), table.weights(every)[:, None]
-    U = fit.axes[:, : len(fit.d)] if table.N >= table.n else fit.scores(Z) * np.sqrt(w) / fit.d
+    U = fit.axes[:, : len(fit.d)] if table.wide else fit.scores(Z) * np.sqrt(w) / fit.d
     e = (Z[:, table.N :] - fit.mean[table.N :]) * np.sqrt(w) - U @ (fit.gamma * fit.d[:, None])
-    table.memo["share"] = w[:, 0] / fit.weight
     batches = [todo[s] for s in blocks(len(todo), table.N + M * len(fit.d) / 8, budget=2**19)]
     parts = each(
         lambda b: _without_each(table, fit, U, e, folds, b, M, coefs),

@@ -29,7 +29,7 @@ def choose_routes(table: Table, folds: Folds, M: int) -> list[Route]:
     "The fast routes to try, in order."
     held = len(folds.rows) / len(folds)
     small_folds = held <= table.N or held * table.N <= 2**13
-    if table.lazy or (table.N < table.n and (folds.trains or not small_folds)):
+    if table.lazy or (not table.wide and (folds.trains or not small_folds)):
         return [partial(streaming, root=False)]
     way_out = "Lower max_components, or use fewer, larger folds."
     refuse_large("The table of held-out residuals", len(folds.rows) * (M + 1.0) * (table.q + 2), way_out)
@@ -43,7 +43,8 @@ def cross_validate(table: Table, folds: Folds, M: int, *, coefs: bool = False) -
     M = min(M, table.N, table.n - 1)
     parts: list[Part] = []
     todo = np.ones(len(folds), bool)
-    for route in [*choose_routes(table, folds, M), partial(streaming, root=True)]:
+    routes: list[Route] = [*choose_routes(table, folds, M), partial(streaming, root=True)]
+    for route in routes:
         for part in route(table, folds, np.flatnonzero(todo), M, coefs) if todo.any() else ():
             parts.append(part)
             todo[part.folds] = False

@@ -11,7 +11,7 @@ from functools import partial
 import numpy as np
 
 from ..core.checks import Array, Index
-from ..core.work import each
+from ..core.work import progress
 from .fit import Fit, fit_summary
 from .folds import Folds
 from .held_out import Distances, Part, tabulate
@@ -54,7 +54,9 @@ def training_sets(
 ) -> Iterator[tuple[list[int], list[Summary], Iterator[Summary]]]:
     "For each round: its folds, and the summaries of their held-out and their training rows."
     alone = root and table.n < 4 * table.N and not table.lazy
-    for run, shared in _rounds(folds, todo, alone):
+    for run, shared in progress(
+        _rounds(folds, todo, alone), "Fitting folds", len(todo) if alone else None
+    ):
         held = summaries(table, [folds.test(f) for f in run], root)
         outside = summaries(table, [shared], root) if len(shared) else []
         if run[0] not in folds.trains and not alone:
@@ -144,7 +146,7 @@ def streaming(
     "Folds fitted from merged summaries. With `root`, this answers for any fold."
     for run, held, trains in training_sets(table, folds, todo, root):
         cells, kept = [folds.test(f) for f in run], []
-        for c in each(lambda c: c, range(len(run)), "Fitting folds"):
+        for c in progress(range(len(run)), "Fitting folds", len(run)):
             fit = fit_summary(table, next(trains), M, square=not root)
             if fit and len(cells[c]) < table.N and not table.lazy:
                 yield _tabulated(table, run[c], cells[c], fit, coefs)

@@ -51,11 +51,9 @@ def merge(parts: list[Summary]) -> Summary:
         return parts[0]
     weights, means = np.array([part.weight for part in parts]), np.stack([part.mean for part in parts])
     between, spreads = summarise(means, weights, parts[0].root), [part.spread for part in parts]
-    if between.root:
-        spread = triangle(np.vstack([*spreads, between.spread]))
-    else:
-        spread = reduce(iadd, spreads, between.spread)
-    return Summary(sum(part.rows for part in parts), between.weight, between.mean, spread, between.root)
+    root, first = between.root, between.spread
+    spread = triangle(np.vstack([*spreads, first])) if root else reduce(iadd, spreads, first)
+    return Summary(sum(part.rows for part in parts), between.weight, between.mean, spread, root)
 
 # %% ../../nbs/crossval/03_summaries.ipynb #450ebd36
 def _of_block(root: bool, cell: int, Z: Array, w: Array | None) -> Summary:

@@ -69,6 +69,7 @@ class Table:
         self.n: int = len(self.X if self.kept is None else self.kept)
         self.N: int = self.X.shape[1]
         self.q: int = self.Y.shape[1]
+        self.wide = self.n <= self.N
 
     def source(self, rows: Index) -> Index:
         "The user's numbers for these rows."
@@ -83,10 +84,11 @@ class Table:
         if at[-1] - at[0] == len(at) - 1 and (np.diff(at) == 1).all():
             at = slice(at[0], at[-1] + 1)
         Z = np.empty((len(rows), self.N + self.q))
-        Z[:, : self.N], Z[:, self.N :] = self.X[at], self.Y[at]
-        if (self.unit != 1).any():
-            Z *= self.unit
-        Z -= self.origin
+        for data, side in [(self.X, slice(self.N)), (self.Y, slice(self.N, None))]:
+            values = np.asarray(data[at])
+            if (self.unit[side] != 1).any():
+                values = values * self.unit[side]
+            np.subtract(values, self.origin[side], out=Z[:, side])
         return Z
 
     def reduce(

@@ -75,8 +75,7 @@ class _Fitted(TransformerMixin, RegressorMixin, BaseEstimator):
         return hasattr(self, "path_")
 
     def _forget(self) -> None:
-        vars(self).pop("path_", None)
-        for name in [name for name in vars(self) if name.endswith("_")]:
+        for name in [name for name in reversed(vars(self)) if name.endswith("_")]:
             delattr(self, name)
 
     def _remember(

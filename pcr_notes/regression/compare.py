@@ -12,7 +12,7 @@ import numpy as np
 
 from ..core.checks import Array, require, whole
 from ..core.inputs import is_lazy, response_names
-from ..core.work import blocks, each
+from ..core.work import blocks, progress
 from ..crossval.fit import Fit, fit_summary, fit_table
 from ..crossval.folds import group_numbers, make_folds
 from ..crossval.streaming import training_sets
@@ -61,7 +61,7 @@ def _squared_errors(
         )
     return np.split(sums, [M + 1, M + 1 + len(penalties)])
 
-
+# %% ../../nbs/regression/05_caveat.ipynb #6be379f4
 def compare(
     X: Any,
     y: Any,
@@ -95,8 +95,10 @@ def compare(
     directions = min(M, 30) if max_components is None else M
     sums: list[Any] = [0, 0, 0]
     for run, _, trains in training_sets(table, folds, np.arange(len(folds)), root=True):
-        for f in each(lambda f: f, run, "Comparing"):
-            rows, fold = folds.test(f), fit_summary(table, next(trains), None, square=False)
+        for f in progress(run, "Comparing", len(run)):
+            rows, train = folds.test(f), next(trains)
+            fold = fit_summary(table, train, None, square=True) if fit.squared else None
+            fold = fold or fit_summary(table, train, None, square=False)
             assert fold is not None
             errors = _squared_errors(
                 fold, table.block(rows), table.weights(rows), M, penalties, directions

@@ -9,26 +9,27 @@ import warnings
 from collections.abc import Callable
 from functools import partial
 from numbers import Integral, Real
-from typing import Any, NamedTuple, Self
+from typing import Any, Self
 
 import numpy as np
 
-from ..core.checks import Array, Index, one_of, require, whole
+from ..core.checks import Index, one_of, require, whole
 from ..core.inputs import dimensions
 from ..crossval.fit import Request, fit_table
-from ..crossval.folds import group_numbers, make_folds
+from ..crossval.folds import Folds, group_numbers, make_folds
 from ..crossval.held_out import HeldOut
 from ..crossval.routes import cross_validate
+from ..crossval.table import Table
 from .base import BasePCR, read, read_unlabeled
-from .intervals import honest_half_width
 from .jackknife import require_jackknife, standard_errors
-from .outliers import Reference, sketch
-from .path import borrowed_path, own_path
-from .selection import one_sigma, randomization, smallest_error
+from .outliers import Sketch, fit_with_reference, from_folds, sketch
+from .path import Path, borrowed_path, own_path
+from .record import Record, ValidatedPCR
+from .selection import choose
 from .unlabeled import Projection, cross_validate_projection
 
 # %% auto #0
-__all__ = ['PCR', 'HeldOutPredictions', 'PCRCV']
+__all__ = ['PCR', 'PCRCV']
 
 # %% ../../nbs/regression/10_estimators.ipynb #c885add6
 def _request(value: Any) -> Request:
@@ -69,7 +70,7 @@ class PCR(BasePCR):
         self._forget()
         want, table = _request(self.n_components), read(X, y, sample_weight, self.scale)
         source = table if unlabeled is None else read_unlabeled(X, table, unlabeled)
-        fit = fit_table(source, want, complete=True)
+        fit, reference = fit_with_reference(source, want)
         M, path = len(fit.d), own_path(source, fit)
         if isinstance(want, int) and want > M:
             warnings.warn(
@@ -77,45 +78,41 @@ class PCR(BasePCR):
             )
         if source is not table:
             path = borrowed_path(path, Projection(table, source, fit))
-        self._remember(X, y, table, path, M, sketch(source, fit, M))
+        self._remember(X, y, table, path, M, reference)
         return self
 
 # %% ../../nbs/regression/10_estimators.ipynb #adc254e2
-class HeldOutPredictions(NamedTuple):
-    "Held-out `rows` of the training data, in order, with their `measured` and `predicted` responses."
+def _validated(
+    table: Table, folds: Folds, most: int, source: Table | None
+) -> tuple[Callable[..., HeldOut], HeldOut, Path, Callable[[int], Sketch] | None]:
+    "A way to run the folds, their outcome, the path of all rows, and any source of limits but the folds."
+    if source is None:
+        validate = partial(cross_validate, table, folds)
+        held = validate(most)
+        return validate, held, own_path(table, fit_table(table, held.count)), None
+    fit = fit_table(source, most, complete=True)
+    projection = Projection(table, source, fit)
+    validate = partial(cross_validate_projection, projection, folds)
+    return (
+        validate,
+        validate(most),
+        borrowed_path(own_path(source, fit), projection),
+        partial(sketch, source, fit),
+    )
 
-    rows: Index
-    measured: Array
-    predicted: Array
 
-
-class _Record:
-    "The held-out residuals that a model keeps, in the units of y."
-
-    def __init__(self, held: HeldOut, M: int, unit: Index) -> None:
-        table, self.unit, self.widths = held.table, unit, dict[float, Array]()
-        self.counts = (
-            np.arange(held.count + 1) if len(held.rows) * held.mse.size <= 2**20 else np.array([M])
+def _require_possible(table: Table, folds: Folds, select: str, jackknife: bool) -> None:
+    one_of("select", select, ("min", "onesigma", "randomization"))
+    if jackknife:
+        require_jackknife(folds)
+    if table.lazy:
+        require(
+            "The number of folds",
+            len(folds),
+            len(folds) <= 300,
+            "at most 300 for a Dask array (try cv=10)",
         )
-        self.residuals = held.residuals(self.counts)
-        self.residuals /= table.unit[table.N :]
-        self.rows = table.source(held.rows)
-        self.measured, self.w = table.Y[self.rows], None if table.w is None else table.w[self.rows]
-
-    def at(self, M: int) -> Array:
-        allowed = (
-            f"the chosen {self.counts[0]}: with this many rows, residuals at other counts are not kept"
-        )
-        require("n_components", M, M in self.counts, allowed)
-        return self.residuals[:, M - self.counts[0]]
-
-    def half_width(self, M: int, level: float) -> Array:
-        if level not in self.widths:
-            w = np.ones(len(self.rows)) if self.w is None else self.w
-            self.widths[level] = honest_half_width(
-                self.residuals, M - self.counts[0], w, self.unit, level
-            )
-        return self.widths[level]
+        require("select", select, select != "randomization", "'min' or 'onesigma' for a Dask array")
 
 
 def _distinct(labels: Index) -> int:
@@ -123,48 +120,8 @@ def _distinct(labels: Index) -> int:
     seen[labels] = True
     return int(seen.sum())
 
-
-def _choose(rule: str, held: HeldOut, unit: Index, count: int) -> int:
-    if rule == "randomization":
-        return randomization(held, unit)
-    return one_sigma(held, count) if rule == "onesigma" else smallest_error(held.mse)
-
-
-def _from_folds(held: HeldOut, M: int, units: int) -> Reference:
-    rows, t2, q = held.distances(M)
-    return Reference(t2, q, held.table.weights(rows), min(units, len(rows)))
-
 # %% ../../nbs/regression/10_estimators.ipynb #280aa974
-class _Validated(BasePCR):
-    _record: _Record
-    cv_rmse_: Array
-
-    def held_out(self, n_components: int | None = None) -> HeldOutPredictions:
-        "The cross-validated `rows`, `measured` and `predicted` values, optionally at another `n_components`."
-        self._count(None)
-        M, record = self._count(n_components, len(self.cv_rmse_) - 1), self._record
-        order = np.argsort(record.rows, kind="stable")
-        measured = record.measured[order].astype(float)
-        return HeldOutPredictions(
-            record.rows[order], self._shaped(measured), self._shaped(measured - record.at(M)[order])
-        )
-
-    def predict_interval(self, X: Any, level: float = 0.9) -> tuple[Any, Any]:
-        "Lower and upper bounds for the rows of `X`, meant to hold the true response for a share `level` of new rows."
-        predicted = self.predict(X)
-        half = self._shaped(self._record.half_width(self.n_components_, level))
-        return predicted - half, predicted + half
-
-    def _summary_columns(self, counts: Any) -> dict[str, list[str]]:
-        rmse = self.cv_rmse_.reshape(len(self.cv_rmse_), -1).take(counts, axis=0, mode="clip")
-        errors = {
-            f"CV RMSE of {name}": [f"{e:.4g}" for e in rmse[:, r]]
-            for r, name in enumerate(self.response_names_)
-        }
-        return super()._summary_columns(counts) | errors
-
-# %% ../../nbs/regression/10_estimators.ipynb #187500f3
-class PCRCV(_Validated):
+class PCRCV(ValidatedPCR):
     """PCR with the number of components chosen by exact cross-validation.
 
     - `max_components`: the largest count to try. None runs to the last that changes any fold's fit.
@@ -208,49 +165,25 @@ class PCRCV(_Validated):
         - `groups`: a label for each row. Rows that share one are never split between training and testing.
         """
         self._forget()
-        one_of("select", self.select, ("min", "onesigma", "randomization"))
         table = read(X, y, sample_weight, self.scale, self.n_jobs)
         most = table.N if self.max_components is None else whole("max_components", self.max_components)
         units = group_numbers(X, groups, table)
         folds = make_folds(self.cv, X, y, groups, table, units)
-        if self.jackknife:
-            require_jackknife(folds)
-        if table.lazy:
-            require(
-                "The number of folds",
-                len(folds),
-                len(folds) <= 300,
-                "at most 300 for a Dask array (try cv=10)",
-            )
-            require(
-                "select",
-                self.select,
-                self.select != "randomization",
-                "'min' or 'onesigma' for a Dask array",
-            )
-
-        validate: Callable[..., HeldOut]
-        if unlabeled is None:
-            validate = partial(cross_validate, table, folds)
-            held = validate(most)
-            path = own_path(table, fit_table(table, held.count))
-        else:
-            source = read_unlabeled(X, table, unlabeled)
-            fit = fit_table(source, most, complete=True)
-            projection = Projection(table, source, fit)
-            validate = partial(cross_validate_projection, projection, folds)
-            held, path = validate(most), borrowed_path(own_path(source, fit), projection)
+        _require_possible(table, folds, self.select, self.jackknife)
+        source = None if unlabeled is None else read_unlabeled(X, table, unlabeled)
+        validate, held, path, sketched = _validated(table, folds, most, source)
 
         unit = held.rows if units is None else units[held.rows]
         count = _distinct(unit)
-        M = min(_choose(self.select, held, unit, count), len(path.loadings))
-        self._record, y_unit = _Record(held, M, unit), table.unit[table.N :]
-        self.held_out_counts_ = self._record.counts
-        shape = slice(None) if dimensions(y) == 2 else 0
-        self.cv_rmse_ = (np.sqrt(held.mse) / y_unit)[:, shape]
+        M = min(choose(self.select, held, unit, count), len(path.loadings))
+        y_unit, shape = table.unit[table.N :], slice(None) if dimensions(y) == 2 else 0
+        self._record = Record(held, M, unit)
+        self.cv_rmse_, self.held_out_counts_ = (
+            (np.sqrt(held.mse) / y_unit)[:, shape],
+            self._record.counts,
+        )
         if self.jackknife:
             errors = standard_errors(held, folds, M, validate) * table.unit[: table.N, None] / y_unit
             self.coef_se_ = errors[:, shape].T
-        reference = _from_folds(held, M, count) if unlabeled is None else sketch(source, fit, M)
-        self._remember(X, y, table, path, M, reference)
+        self._remember(X, y, table, path, M, sketched(M) if sketched else from_folds(held, M, count))
         return self

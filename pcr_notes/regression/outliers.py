@@ -14,12 +14,15 @@ from scipy.special import betaincinv, stdtrit
 from ..core.checks import Array, probability
 from ..core.secular import distances, secular_roots
 from ..core.work import blocks
-from ..crossval.fit import Fit
+from ..crossval.fit import Fit, Request, fit_table
+from ..crossval.folds import Folds
+from ..crossval.held_out import HeldOut
+from ..crossval.routes import cross_validate
 from ..crossval.summaries import total
 from ..crossval.table import Table
 
 # %% auto #0
-__all__ = ['Reference', 'limits', 'Sketch', 'sketch']
+__all__ = ['Reference', 'from_folds', 'limits', 'Sketch', 'sketch', 'fit_with_reference']
 
 # %% ../../nbs/regression/07_outliers.ipynb #80c7b826
 class Reference(NamedTuple):
@@ -29,6 +32,11 @@ class Reference(NamedTuple):
     q: Array
     w: Array
     units: int  # independent rows or groups among them
+
+
+def from_folds(held: HeldOut, M: int, units: int) -> Reference:
+    rows, t2, q = held.distances(M)
+    return Reference(t2, q, held.table.weights(rows), min(units, len(rows)))
 
 
 def _upper(values: Array, w: Array, units: int, rate: float) -> float:
@@ -97,10 +105,13 @@ class Sketch:
 
 def sketch(table: Table, fit: Fit, M: int) -> Sketch:
     "The sketch of a fit whose whole spectrum is known."
-    N, rows = table.N, np.arange(0, table.n, -(-table.n // 1000))
-    r = max(M, np.count_nonzero(fit.spectrum > 1e-14 * fit.spectrum[:1]))
+    N, rows = (
+        table.N,
+        np.sort(np.random.default_rng(0).choice(table.n, min(table.n, 1000), replace=False)),
+    )
+    r = max(M, int(np.sum(fit.spectrum > 1e-14 * fit.spectrum[:1])))
     w, spectrum, columns = table.weights(rows), fit.spectrum[:r], slice(0, N, -(-N // 1000))
-    if N >= table.n:
+    if table.wide:
         scores = fit.axes[rows, :r] * np.sqrt(spectrum)
         A = total(table, root=True).spread[rows, columns] * fit.factor[columns]
     else:
@@ -119,3 +130,17 @@ def sketch(table: Table, fit: Fit, M: int) -> Sketch:
     bands = np.add.reduceat(spectrum**2, starts) / np.add.reduceat(spectrum, starts)
     squares = np.c_[np.add.reduceat(scores**2, starts, axis=1), np.zeros(len(rows))]
     return Sketch(np.r_[bands, 0], squares, w, fit.weight, inflation, min(M, table.n - 2))
+
+# %% ../../nbs/regression/07_outliers.ipynb #460ce767
+def fit_with_reference(table: Table, want: Request) -> tuple[Fit, Reference | Sketch]:
+    "PCR on every row, and what its outlier limits will come from."
+    short, long = sorted([table.n, table.N])
+    if table.lazy or not isinstance(want, int) or short < max(1000, 20 * want, long / 10):
+        fit = fit_table(table, want, complete=True)
+        return fit, sketch(table, fit, len(fit.d))
+    fit, rows = (
+        fit_table(table, want),
+        np.sort(np.random.default_rng(0).permutation(table.n)[: table.n // 10]),
+    )
+    held = cross_validate(table, Folds(table.n, rows, np.array([0, len(rows)])), want)
+    return fit, from_folds(held, len(fit.d), len(rows))

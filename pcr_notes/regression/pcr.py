@@ -9,9 +9,9 @@ from typing import Any
 
 import numpy as np
 
-from ..core.checks import EPS, Array, refuse_large
+from ..core.checks import Array, refuse_large
 from ..core.inputs import as_problem
-from ..core.svd import principal_axes
+from ..core.svd import reduced_svd
 
 # %% auto #0
 __all__ = ['pcr_path']
@@ -30,10 +30,7 @@ def pcr_path(X: Any, y: Any) -> Array:
     refuse_large(
         "The path", (min(n, N) + 1.0) * N * Y.shape[1], "Use PCR(M), which keeps only M components."
     )
-    # Columns that the caller centred still carry the rounding of their old mean, as a leftover mean.
-    leftover = np.abs(X.mean(axis=0)) * (np.abs(X.mean(axis=0)) < np.sqrt(EPS) * np.abs(X).max(axis=0))
-    unit = np.abs(X).max() or 1.0
-    U, d, Vt = principal_axes(X / unit, n, 4 * np.sqrt(n * min(n, N)) * leftover / unit)
-    terms = Vt[:, :, None] * (U.T @ Y / (unit * d[:, None]))[:, None]
+    U, d, Vt = reduced_svd(X)  # stops at the rank
+    terms = Vt[:, :, None] * (U.T @ Y / d[:, None])[:, None]
     path = np.concatenate([np.zeros((1, N, Y.shape[1])), terms.cumsum(axis=0)])
     return path.reshape(-1, N, *y.shape[1:])

@@ -12,7 +12,7 @@ from ..core.work import blocks
 from ..crossval.held_out import HeldOut
 
 # %% auto #0
-__all__ = ['smallest_error', 'one_sigma', 'randomization']
+__all__ = ['smallest_error', 'one_sigma', 'randomization', 'choose']
 
 # %% ../../nbs/regression/04_choosing.ipynb #702f2577
 def _importance(mse: Array) -> Array:
@@ -48,3 +48,10 @@ def randomization(held: HeldOut, unit: Index) -> int:
     # Flipping a set of signs leaves the sum as large as before exactly when that set sums to 0 or less.
     p_value = (1 + (flipped <= 0).sum(axis=0)) / 1000
     return int(np.argmax(np.r_[p_value > 0.01, True]))
+
+
+def choose(rule: str, held: HeldOut, unit: Index, units: int) -> int:
+    "The count that the named rule picks."
+    if rule == "randomization":
+        return randomization(held, unit)
+    return one_sigma(held, units) if rule == "onesigma" else smallest_error(held.mse)

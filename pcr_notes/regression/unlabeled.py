@@ -8,7 +8,7 @@ from __future__ import annotations
 import numpy as np
 
 from ..core.checks import EPS, Array, Index, refuse_large
-from ..core.min_norm import min_norm_blocks
+from ..core.min_norm import stacked
 from ..core.work import each
 from ..crossval.fit import Fit
 from ..crossval.folds import Folds
@@ -49,12 +49,11 @@ class Projection:
             max(len(rows), self.table.N) * np.sqrt(w @ self.length2)
             + 2 * np.sqrt(weight) * self.offset[:K]
         )
-        path = np.zeros((K + 1, K, self.table.q))
-        for counts, theta in min_norm_blocks(
-            (self.scores[rows, :K] - centre) * root, (self.Y[rows] - level) * root, noise
-        ):
-            path[counts, : len(theta)] = theta.swapaxes(0, 1)
-        return centre, level, path
+        return (
+            centre,
+            level,
+            stacked((self.scores[rows, :K] - centre) * root, (self.Y[rows] - level) * root, noise),
+        )
 
 # %% ../../nbs/regression/09_unlabeled.ipynb #d14dec12
 def cross_validate_projection(

@@ -6,7 +6,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from scipy.integrate import tanhsinh
@@ -19,6 +19,49 @@ from .below import Optimum
 __all__ = ['GeneralDecay']
 
 # %% ../../nbs/risk/06_general.ipynb #6b1994d9
+class _Decay(NamedTuple):
+    density: Any
+    beta: float
+    K: float
+    sigma: float
+    delta: float
+
+    def x(self, u: Any) -> Array:
+        with np.errstate(over="ignore", divide="ignore"):
+            return self.density.isf(np.minimum(u / self.delta, 1))
+
+
+def _integral(f: Callable[..., Array], low: Any, high: Any, *args: Array) -> Array:
+    found = tanhsinh(f, low, high, args=args, minlevel=3, rtol=1e-12, atol=1e-300)
+    empty = high - low <= 1e-14 * np.maximum(np.abs(high), 1)
+    if not np.all((found.error <= 1e-5 * found.integral) | empty):
+        raise ArithmeticError("The quantiles of density are too rough to integrate. Use expected_risk.")
+    return np.where(empty, 0, found.integral)
+
+
+def _noise(s: _Decay, alpha: Array) -> Array:
+    "S, for α above 0. Integrating in log u copes with quantiles that span many decades."
+    return (
+        s.K * _integral(lambda v: s.x(np.exp(v)) * np.exp(v), np.log(alpha), np.log(s.delta))
+        + s.sigma**2
+    )
+
+
+def _above(s: _Decay, alpha: Array) -> Array:
+    def excess(log_t: Array, alpha: Array) -> Array:  # split at β, so that nothing cancels
+        kept = _integral(lambda u, t: 1 / (1 + t / s.x(u)), s.beta, alpha, np.exp(log_t))
+        return kept - _integral(lambda u, t: 1 / (1 + s.x(u) / t), 0.0, s.beta, np.exp(log_t))
+
+    def spread(u: Array, t: Array) -> Array:
+        ratio = s.x(u) / t
+        return 1 / (2 + ratio + 1 / ratio)
+
+    start = bracket_root(excess, np.log(s.x(s.beta)), args=(alpha,))
+    t = np.exp(find_root(excess, start.bracket, args=(alpha,), tolerances={"xatol": 1e-12}).x)
+    D = _integral(spread, 0.0, s.beta, t) + _integral(spread, s.beta, alpha, t)
+    return s.K * s.beta * t + _noise(s, alpha) * s.beta / D
+
+# %% ../../nbs/risk/06_general.ipynb #852537b5
 class GeneralDecay:
     """The limiting risk of population PCR for a spectrum given by a density.
 
@@ -31,88 +74,36 @@ class GeneralDecay:
     def __init__(
         self, density: Any, *, n: int, N: int, sigma: float = 0.0, c_N: float = 1.0, delta: float = 1.0
     ) -> None:
-        require(
-            "density",
-            density,
-            hasattr(density, "isf") and hasattr(density, "pdf"),
-            "a frozen continuous SciPy distribution",
-        )
+        continuous = hasattr(density, "isf") and hasattr(density, "pdf")
+        require("density", density, continuous, "a frozen continuous SciPy distribution")
         require("The lower end of density", density.support()[0], density.support()[0] > 0, "above 0")
-        self.density, self.beta, self.K = (
-            density,
-            whole("n", n, 1) / whole("N", N, 2),
-            N / positive("c_N", c_N),
+        beta, sigma = whole("n", n, 1) / whole("N", N, 2), positive("sigma", sigma, or_zero=True)
+        require(
+            "delta", delta, beta < positive("delta", delta) <= 1, f"above n/N = {beta:g}, and at most 1"
         )
-        self.sigma, self.delta = positive("sigma", sigma, or_zero=True), positive("delta", delta)
-        require("delta", delta, self.beta < delta <= 1, f"above n/N = {self.beta:g}, and at most 1")
-
-    def _x(self, u: Any) -> Array:
-        with np.errstate(over="ignore", divide="ignore"):
-            return self.density.isf(np.minimum(u / self.delta, 1))
-
-    def _integral(self, g: Callable[..., Array], low: Any, high: Any, *args: Array) -> Array:
-        "The integral of g(x(u), *args) over shares u."
-        found = tanhsinh(
-            lambda u, *a: g(self._x(u), *a), low, high, args=args, minlevel=3, rtol=1e-12, atol=1e-300
-        )
-        if not np.all((found.error <= 1e-6 * found.integral) | (high - low < 1e-12)):
-            raise ArithmeticError(
-                "The quantiles of density are too rough to integrate. Pass them to expected_risk."
-            )
-        return np.where(high - low > 1e-15 * high, found.integral, 0)
-
-    def _noise(self, alpha: Array) -> Array:
-        "S, for α above 0. Integrating in log u copes with quantiles that span many decades."
-        top = np.log(self.delta)
-        found = tanhsinh(
-            lambda v: self._x(np.exp(v)) * np.exp(v), np.log(alpha), top, minlevel=3, rtol=1e-12
-        )
-        return self.K * np.where(alpha < self.delta * (1 - 1e-14), found.integral, 0) + self.sigma**2
-
-    def _above(self, alpha: Array) -> Array:
-        def excess(log_t: Array, alpha: Array) -> Array:  # split at β, so that nothing cancels
-            kept = self._integral(lambda x, t: 1 / (1 + t / x), self.beta, alpha, np.exp(log_t))
-            return kept - self._integral(lambda x, t: 1 / (1 + x / t), 0.0, self.beta, np.exp(log_t))
-
-        def spread(x: Array, t: Array) -> Array:
-            return 1 / ((1 + x / t) * (1 + t / x))
-
-        start = bracket_root(excess, np.log(self._x(self.beta)), args=(alpha,))
-        t = np.exp(find_root(excess, start.bracket, args=(alpha,), tolerances={"xatol": 1e-12}).x)
-        D = self._integral(spread, 0.0, self.beta, t) + self._integral(spread, self.beta, alpha, t)
-        return self.K * self.beta * t + self._noise(alpha) * self.beta / D
+        self._decay = _Decay(density, beta, N / positive("c_N", c_N), sigma, delta)
 
     def risk(self, alpha: Any) -> Any:
         "The risk, including σ², at `alpha` = p/N: a number or an array, from 0 to δ."
-        alpha = np.asarray(alpha, dtype=float)
+        s, alpha = self._decay, np.asarray(alpha, dtype=float)
         require(
-            "alpha",
-            alpha[()],
-            (alpha >= 0) & (alpha <= self.delta),
-            f"between 0 and delta = {self.delta:g}",
+            "alpha", alpha[()], (alpha >= 0) & (alpha <= s.delta), f"between 0 and delta = {s.delta:g}"
         )
-        risk, below, above = (
-            np.full(alpha.shape, np.inf),
-            (alpha > 0) & (alpha < self.beta),
-            alpha > self.beta,
-        )
-        if (alpha == 0).any():
-            risk[alpha == 0] = (
-                self.K * self.delta * np.nan_to_num(self.density.mean(), nan=np.inf, posinf=np.inf)
-                + self.sigma**2
-            )
-        risk[below] = self._noise(alpha[below]) * self.beta / (self.beta - alpha[below])
-        risk[above] = self._above(alpha[above])
+        risk, below, above = np.full(alpha.shape, np.inf), (alpha > 0) & (alpha < s.beta), alpha > s.beta
+        if (alpha == 0).any() and np.isfinite(mean := s.density.mean()):
+            risk[alpha == 0] = s.K * s.delta * mean + s.sigma**2
+        risk[below] = _noise(s, alpha[below]) * s.beta / (s.beta - alpha[below])
+        risk[above] = _above(s, alpha[above])
         return risk[()]
 
     def optimum(self) -> Optimum:
         "The best α below the threshold, and its risk. Above the threshold the best is α = δ."
+        s = self._decay
 
         def excess(log_nu: Array) -> Array:
-            nu = np.exp(log_nu)
-            alpha = np.maximum(self.delta * self.density.sf(nu), 1e-300)
-            return self.beta - alpha - self._noise(alpha) / (self.K * nu)
+            alpha = np.maximum(s.delta * s.density.sf(np.exp(log_nu)), 1e-100)
+            return s.beta - alpha - _noise(s, alpha) / (s.K * np.exp(log_nu))
 
-        low = np.log(self._x(self.beta))
+        low = np.log(s.x(s.beta))
         nu = np.exp(find_root(excess, bracket_root(excess, low, xmin=low).bracket).x)
-        return Optimum(float(self.delta * self.density.sf(nu)), float(self.K * self.beta * nu))
+        return Optimum(float(s.delta * s.density.sf(nu)), float(s.K * s.beta * nu))

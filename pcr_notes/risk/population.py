@@ -36,7 +36,7 @@ def _penalties(spectrum: Array, n: int, counts: Index, ridge: float) -> Array:
 def _equivalent(spectrum: Array, signal: Array, t: float, p: int, ridge: float) -> tuple[float, float]:
     "B and D."
     q, missed = spectrum[:p] / (spectrum[:p] + t), t / (spectrum[:p] + t)
-    return signal[:p] @ missed**2, q @ missed + ridge / t
+    return float(signal[:p] @ missed**2), float(q @ missed + ridge / t)
 
 
 def population_parts(

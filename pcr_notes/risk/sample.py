@@ -67,7 +67,7 @@ def _interior(spectrum: Array, rows: int, counts: Index) -> tuple[Array, Array]:
         return n * _curve(mu[-1] * np.sinh(position), mu, share)[2]
 
     ends = np.arcsinh(np.array([zeta[-1] if n < N else 0, 1 + 2 * np.sqrt(share @ mu**2)]) / mu[-1])
-    grid = np.linspace(*ends, len(counts) + 2)
+    grid = np.linspace(ends[0], ends[1], len(counts) + 2)
     i = np.searchsorted(-np.minimum.accumulate(count(grid)), -counts).clip(1, len(grid) - 1)
     found = find_root(
         lambda s, M: count(s) - M, (grid[i - 1], grid[i]), args=(counts,), tolerances={"fatol": 1e-9}

@@ -14,7 +14,7 @@ import numpy as np
 
 from ..core.checks import EPS, Array, one_of, refuse_large, require, whole
 from ..core.min_norm import min_norm_blocks
-from ..core.svd import svd, trusted
+from ..core.svd import svd, triangle, trusted
 from ..core.work import each, one_thread
 from .model import Model, new_model, tails
 
@@ -22,15 +22,36 @@ from .model import Model, new_model, tails
 __all__ = ['Simulation', 'simulate_risk']
 
 # %% ../../nbs/risk/02_descent.ipynb #9d10a1de
-def _nested_errors(X: Array, y: Array, theta: Array, spectrum: Array, axes: Array | None) -> Array:
-    "Errors without σ² of minimum-norm fits on the first 0, 1, ... columns of X, or of X @ axes."
-    design, tail = X if axes is None else X @ axes, tails(spectrum * theta**2)
-    errors = np.full(design.shape[1] + 1, tail[0])
-    noise = EPS * np.linalg.norm(design, axis=0) * (1 if axes is None else max(X.shape))
-    for counts, block in min_norm_blocks(design, y[:, None], noise):
-        estimate = block[:, :, 0] if axes is None else axes[:, : len(block)] @ block[:, :, 0]
-        k = len(estimate)
-        errors[counts] = spectrum[:k] @ (estimate - theta[:k, None]) ** 2 + tail[k]
+def _population_errors(X: Array, y: Array, theta: Array, spectrum: Array) -> Array:
+    "Errors, without σ², of minimum-norm fits on the first 0, 1, ... columns of X."
+    tail, root, most = tails(spectrum * theta**2), np.sqrt(spectrum), min(X.shape)
+    errors, A = np.full(len(tail), tail[0]), np.empty((min(len(root), 4 * most + 200), most + 1))
+    rows = taken = 0
+    for found in min_norm_blocks(X, y[:, None], EPS * np.linalg.norm(X, axis=0)):
+        (r, p), last = found.T.shape, found.counts.stop - 1
+        if rows + p - taken > len(A):
+            A[: most + 1], rows = triangle(A[:rows]), most + 1
+        new = A[rows : rows + p - taken]
+        new[:, :r], new[:, r:-1], new[:, -1] = found.T[:, taken:].T, 0, theta[taken:p]
+        new *= root[taken:p, None]
+        rows, taken = rows + len(new), p
+        misfit = found.dual[:, :, 0].T @ A[:rows, :r].T
+        misfit -= A[:rows, -1].copy()
+        earlier = np.vecdot(misfit, misfit)
+        errors[found.counts] = (
+            earlier + spectrum[p:last] @ (found.fresh[:, :, 0] - theta[p:last, None]) ** 2 + tail[last]
+        )
+    return errors
+
+# %% ../../nbs/risk/02_descent.ipynb #90cd6b49
+def _estimated_errors(X: Array, y: Array, theta: Array, spectrum: Array, Vt: Array) -> Array:
+    "The same for minimum-norm fits on the scores X V."
+    scores, errors = X @ Vt.T, np.full(len(Vt) + 1, spectrum @ theta**2)
+    for found in min_norm_blocks(
+        scores, y[:, None], EPS * max(X.shape) * np.linalg.norm(scores, axis=0)
+    ):
+        estimates = found.coefficients()[:, :, 0]
+        errors[found.counts] = (estimates.T @ Vt[: len(estimates)] - theta) ** 2 @ spectrum
     return errors
 
 
@@ -51,7 +72,7 @@ def _sample_errors(X: Array, y: Array, theta: Array, spectrum: Array) -> Array:
     gamma = np.divide(y @ scores, d**2, out=np.zeros(len(d)), where=d > EPS * max(X.shape) * d[0])
     return np.r_[spectrum @ theta**2, (np.cumsum(gamma[:, None] * Vt, axis=0) - theta) ** 2 @ spectrum]
 
-# %% ../../nbs/risk/02_descent.ipynb #90cd6b49
+# %% ../../nbs/risk/02_descent.ipynb #282174d6
 _FEATURES: dict[str, Callable[[np.random.Generator, tuple[int, int]], Array]] = {
     "gaussian": lambda rng, shape: rng.standard_normal(shape),
     "rademacher": lambda rng, shape: rng.integers(2, size=shape) * 2.0 - 1,
@@ -64,18 +85,21 @@ def _trial(
 ) -> Array:
     (spectrum, n, sigma, theta), draw = model, _FEATURES[features]
     with one_thread():
-        X = draw(rng, (n, len(spectrum))) * np.sqrt(spectrum)
+        X = draw(rng, (n, len(spectrum)))
+        X *= np.sqrt(spectrum)
         theta = rng.standard_normal(len(spectrum)) if theta is None else theta
         y = X @ theta + sigma * rng.standard_normal(n)
         if components == "sample":
             return _sample_errors(X, y, theta, spectrum) + sigma**2
-        axes = None
-        if components == "unlabeled":
-            pile = draw(rng, (extra, len(spectrum))) * np.sqrt(spectrum)
-            axes = _axes(np.vstack([pile, X]) if pooled else pile)[1].T
-        return _nested_errors(X, y, theta, spectrum, axes) + sigma**2
+        if components == "population":
+            return _population_errors(X, y, theta, spectrum) + sigma**2
+        pile = draw(rng, (extra, len(spectrum))) * np.sqrt(spectrum)
+        return (
+            _estimated_errors(X, y, theta, spectrum, _axes(np.vstack([pile, X]) if pooled else pile)[1])
+            + sigma**2
+        )
 
-# %% ../../nbs/risk/02_descent.ipynb #e0e0b257
+# %% ../../nbs/risk/02_descent.ipynb #35a00d5c
 @dataclass(frozen=True, eq=False)
 class Simulation:
     """Simulated errors, including σ², indexed by the number of components from 0.

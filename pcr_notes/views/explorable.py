@@ -89,81 +89,87 @@ class Explorable:
         "The frame with each slider at these positions."
         return self.draw(*(slider.values[place] for slider, place in zip(self.sliders, places)))
 
-    def _places(self, values: Sequence[float] | None = None) -> list[int]:
+    def places(self, values: Sequence[float] | None = None) -> list[int]:
         return [
             slider.place(slider.start if values is None else values[i])
             for i, slider in enumerate(self.sliders)
         ]
 
-    def _picture(self, places: Sequence[int]) -> str:
+    def picture(self, places: Sequence[int]) -> str:
         marks, readout = self.frame(places)
         panels = "".join(panel.svg("".join(pieces)) for panel, pieces in zip(self.panels, marks))
         return f"{_STYLE}<div class='pcr-panels'>{panels}</div><p class='pcr-readout' role='status'>{escape(readout)}</p>"
 
     @cached_property
     def widget(self) -> Any:
-        look = {"layout": {"width": "min(760px, 98%)"}, "style": {"description_width": "9em"}}
-        controls = [
-            widgets.SelectionSlider(
-                options=slider.texts(), index=place, description=slider.label, **look
-            )
-            for slider, place in zip(self.sliders, self._places())
-        ]
-        picture, buttons = widgets.HTML(layout={"width": "98%"}), []
-
-        def show(_: Any = None) -> None:
-            picture.value = self._picture([control.index for control in controls])
-
-        def press(values: Sequence[float] | None, _: Any) -> None:
-            if values is None and self.redraw:
-                self.redraw()
-            for control, place in zip(controls, self._places(values) if values else ()):
-                control.index = place
-            show()
-
-        for name, values in [*self.presets.items(), *([("New sample", None)] if self.redraw else [])]:
-            buttons.append(widgets.Button(description=name, layout={"width": "auto"}))
-            buttons[-1].on_click(partial(press, values))
-        for control in controls:
-            control.observe(show, "index")
-        show()
-        return widgets.VBox([picture, *controls, widgets.HBox(buttons)])
+        return _live(self)
 
     def _repr_mimebundle_(self, **options: Any) -> Any:
         return self.widget._repr_mimebundle_(**options)
 
     def to_html(self) -> str:
         "A self-contained piece of a web page, with every frame drawn in advance."
-        pieces: dict[str, int] = {}
-        frames = []
-        for places in product(*(range(len(slider.values)) for slider in self.sliders)):
-            marks, readout = self.frame(places)
-            frames.append(
-                [
-                    readout,
-                    *([pieces.setdefault(piece, len(pieces)) for piece in panel] for panel in marks),
-                ]
-            )
-        data = {
-            "texts": [slider.texts() for slider in self.sliders],
-            "pieces": list(pieces),
-            "frames": frames,
-        }
-        text = (
-            json.dumps(data, ensure_ascii=False, separators=(",", ":"))
-            .replace("</", "<\\/")
-            .replace("<!", "\\u003c!")
+        return _static(self)
+
+# %% ../../nbs/views/05_explorable.ipynb #74f1cfc0
+def _live(explorable: Explorable) -> Any:
+    look = {"layout": {"width": "min(760px, 98%)"}, "style": {"description_width": "9em"}}
+    controls = [
+        widgets.SelectionSlider(options=slider.texts(), index=place, description=slider.label, **look)
+        for slider, place in zip(explorable.sliders, explorable.places())
+    ]
+    picture, buttons = widgets.HTML(layout={"width": "98%"}), []
+
+    def show(_: Any = None) -> None:
+        picture.value = explorable.picture([control.index for control in controls])
+
+    def press(values: Sequence[float] | None, _: Any) -> None:
+        if values is None and explorable.redraw:
+            explorable.redraw()
+        for control, place in zip(controls, explorable.places(values) if values else ()):
+            control.index = place
+        show()
+
+    for name, values in [
+        *explorable.presets.items(),
+        *([("New sample", None)] if explorable.redraw else []),
+    ]:
+        buttons.append(widgets.Button(description=name, layout={"width": "auto"}))
+        buttons[-1].on_click(partial(press, values))
+    for control in controls:
+        control.observe(show, "index")
+    show()
+    return widgets.VBox([picture, *controls, widgets.HBox(buttons)])
+
+# %% ../../nbs/views/05_explorable.ipynb #2af212d8
+def _static(explorable: Explorable) -> str:
+    pieces: dict[str, int] = {}
+    frames = []
+    for places in product(*(range(len(slider.values)) for slider in explorable.sliders)):
+        marks, readout = explorable.frame(places)
+        frames.append(
+            [readout, *([pieces.setdefault(piece, len(pieces)) for piece in panel] for panel in marks)]
         )
-        controls = "".join(
-            f"<label><span>{escape(slider.label)}</span><input type='range' autocomplete='off' min='0' "
-            f"max='{len(slider.values) - 1}' value='{place}'><span></span></label>"
-            for slider, place in zip(self.sliders, self._places())
-        )
-        buttons = "".join(
-            f"<button type='button' value='{','.join(map(str, self._places(values)))}'>{escape(name)}</button>"
-            for name, values in self.presets.items()
-        )
-        return (
-            f"<div class='pcr-explorable' data-name='{self.name}'>{self._picture(self._places())}"
-            f"<div class='pcr-controls'>{controls}</div>{buttons}<script type='application/json'>{text}</script>{_SCRIPT}</div>"
-        )
+    data = {
+        "texts": [slider.texts() for slider in explorable.sliders],
+        "pieces": list(pieces),
+        "frames": frames,
+    }
+    text = (
+        json.dumps(data, ensure_ascii=False, separators=(",", ":"))
+        .replace("</", "<\\/")
+        .replace("<!", "\\u003c!")
+    )
+    controls = "".join(
+        f"<label><span>{escape(slider.label)}</span><input type='range' autocomplete='off' min='0' "
+        f"max='{len(slider.values) - 1}' value='{place}'><span></span></label>"
+        for slider, place in zip(explorable.sliders, explorable.places())
+    )
+    buttons = "".join(
+        f"<button type='button' value='{','.join(map(str, explorable.places(values)))}'>{escape(name)}</button>"
+        for name, values in explorable.presets.items()
+    )
+    return (
+        f"<div class='pcr-explorable' data-name='{explorable.name}'>{explorable.picture(explorable.places())}"
+        f"<div class='pcr-controls'>{controls}</div>{buttons}<script type='application/json'>{text}</script>{_SCRIPT}</div>"
+    )

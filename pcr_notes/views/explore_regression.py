@@ -39,7 +39,7 @@ def _shape(panel: Panel, x: Array, coef: Array, colour: str) -> str:
         )
     return panel.line(x, coef, colour, width=5) if len(x) > 12 else panel.dots(x, coef, colour, size=24)
 
-
+# %% ../../nbs/views/06_explore_regression.ipynb #abbf6821
 def explore_components(
     X: Any, y: Any, *, features: Any = None, groups: Any = None, **options: Any
 ) -> Explorable:
@@ -68,6 +68,7 @@ def explore_components(
         covering("predicted", measured),
     )
     curve = Panel("Cross-validation", count, Axis("RMSE", 0, 1.1 * min(rmse.max(), 2 * rmse[0]) or 1))
+    ends = [truth.low, truth.high]
     last = "OLS" if model.max_components is None else f"M = {counts[-1]}"
     norms = Panel(f"Length, as a share of {last}'s", count, Axis("share", 0, 1.1))
 
@@ -77,7 +78,7 @@ def explore_components(
             [
                 [shape.level(0), _shape(shape, x, model.coefficients(M)[0], "pcr")],
                 [
-                    scatter.line(*[[truth.low, truth.high]] * 2, "data", width=3),
+                    scatter.line(ends, ends, "data", width=3),
                     scatter.dots(measured[some].ravel(), predicted.ravel(), "pcr", size=11),
                 ],
                 [curve.upright(best), curve.line(counts, rmse[counts], "pcr"), curve.ring(M, rmse[M])],
@@ -102,7 +103,7 @@ def explore_components(
         dict(presets),
     )
 
-# %% ../../nbs/views/06_explore_regression.ipynb #abbf6821
+# %% ../../nbs/views/06_explore_regression.ipynb #377bbbe3
 def explore_filters(X: Any, y: Any, *, features: Any = None, scale: bool = True) -> Explorable:
     """Sliders for M and for ridge's penalty: the two filters, and the coefficients that they give.
 
@@ -138,13 +139,13 @@ def explore_filters(X: Any, y: Any, *, features: Any = None, scale: bool = True)
     M = min(8, r)
     sliders = [
         Slider("components M", list(range(r + 1)), M),
-        Slider("ridge penalty a", 10 ** (np.arange(low - 2, high + 3) / 2), d[M - 1] ** 2),
+        Slider("ridge penalty a", list(10 ** (np.arange(low - 2, high + 3) / 2)), d[M - 1] ** 2),
     ]
     return Explorable(
         "filters", sliders, [filters, shape], draw, {"Matched": [M, d[M - 1] ** 2], "Nearly OLS": [r, 0]}
     )
 
-# %% ../../nbs/views/06_explore_regression.ipynb #377bbbe3
+# %% ../../nbs/views/06_explore_regression.ipynb #abbccfe6
 def explore_caveat() -> Explorable:
     "Turn the signal from the high-variance direction to the low one, with one component of PCR and of PLS."
     rng = np.random.default_rng(1)
@@ -171,7 +172,7 @@ def explore_caveat() -> Explorable:
         return X, theta, estimates, list((estimates - theta) ** 2 @ spread**2 / (theta**2 @ spread**2))
 
     ratios = [1.5, 2.0, 3.0, 5.0]
-    curves = {ratio: np.array([fit(angle, ratio)[3] for angle in angles]) for ratio in ratios}
+    curves = {ratio: np.array([fit(angle, ratio)[3] for angle in angles.tolist()]) for ratio in ratios}
 
     def draw(angle: int, ratio: float) -> Frame:
         X, theta, estimates, (pcr, pls) = fit(angle, ratio)
@@ -186,8 +187,8 @@ def explore_caveat() -> Explorable:
         return Frame(
             [
                 [
-                    cloud.dots(*X[~high].T, "faint"),
-                    cloud.dots(*X[high].T, "data"),
+                    cloud.dots(X[~high, 0], X[~high, 1], "faint"),
+                    cloud.dots(X[high, 0], X[high, 1], "data"),
                     *rays,
                     cloud.note(0.03, 0.04, "dotted: the true direction"),
                 ],

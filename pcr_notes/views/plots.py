@@ -180,7 +180,10 @@ def plot_scores(
     names = [f"component {j} ({100 * model.path_.x_share[j - 1]:.3g}% of X)" for j in components]
     ax = new_axes(ax, xlabel=names[0], ylabel=names[1])
     dots = ax.scatter(
-        *(scores[:, j - 1] for j in components), c=COLOURS["pcr"] if colour is None else colour, s=16
+        scores[:, components[0] - 1],
+        scores[:, components[1] - 1],
+        c=COLOURS["pcr"] if colour is None else colour,
+        s=16,
     )
     if colour is not None:
         ax.figure.colorbar(dots, ax=ax, label=literal(getattr(colour, "name", None) or ""))
