@@ -18,6 +18,7 @@ def refit(X, y, scale=True, w=None, cutoff=1e-12):
         else np.ones(X.shape[1])
     )
     U, d, Vt = np.linalg.svd(A / sd * np.sqrt(w)[:, None], full_matrices=False)
+    Vt = Vt * varies  # a constant column gets exactly no coefficient
     slopes = [np.zeros((X.shape[1], Y.shape[1]))]
     for j in range(np.sum(d > cutoff * d[0])):
         slopes.append(slopes[-1] + np.outer(Vt[j] / sd, (U[:, j] * np.sqrt(w)) @ (Y - y_mean)) / d[j])

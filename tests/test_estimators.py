@@ -196,6 +196,7 @@ def test_reordered_columns_are_refused(columns):
         (lambda: PCR().fit(X, np.where(np.arange(30) == 4, np.nan, y)), "y has a missing .* row 4"),
         (lambda: PCR().fit(frame, pd.Series(y)[::-1]), "different orders"),
         (lambda: PCRCV(cv=10).fit(X[:3], y[:3]), "number of rows, 3"),
+        (lambda: PCRCV(cv=[(np.arange(30), np.arange(4, 9))]).fit(X, y), "trains on row 4"),
         (lambda: PCRCV(cv="five").fit(X, y), "cv must be"),
         (lambda: PCRCV(select="best").fit(X, y), "select must be"),
         (lambda: PCRCV().fit(X, y, groups=np.zeros(30)), "number of groups"),
@@ -281,3 +282,13 @@ def test_a_long_fit_shows_progress(shape, decay, options, capsys, monkeypatch):
     )
     PCRCV(**options).fit(data, data[:, 0] + rng.normal(size=shape[0]))
     assert "it/s" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize("cv", ["loo", 15])
+def test_any_hashable_group_labels(cv):
+    numbers = np.arange(30) // 2
+    mixed = pd.Series([g if g % 2 else f"s{g}" for g in numbers])
+    for groups in (mixed, pd.MultiIndex.from_arrays([numbers // 4, numbers % 4])):
+        assert_allclose(
+            PCRCV(cv=cv).fit(X, y, groups=groups).cv_rmse_, PCRCV().fit(X, y, groups=numbers).cv_rmse_
+        )

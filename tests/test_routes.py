@@ -136,3 +136,19 @@ def test_lanczos_never_vouches_for_a_missed_copy(power, M):
         values, _, _, vouched = eigen.lanczos(lambda v, batch=batch: batch * v, batch.shape, M, 200)
         assert_allclose(values[vouched], batch[vouched, :M], rtol=1e-10)
     assert vouched.all()  # the last matrix has no tie
+
+
+@pytest.mark.parametrize("seed", range(120))
+def test_unscaled_leave_one_out_with_rows_of_high_leverage(seed):
+    rng = np.random.default_rng(seed)
+    n, N = [(30, 12), (30, 27), (20, 40)][seed % 3]
+    if seed % 2:
+        X = (rng.random((n, N)) < 0.1) * np.logspace(-3, 3, N)
+    else:
+        X = rng.normal(size=(n, N))
+        X[:2] *= 10.0 ** rng.integers(3, 8)
+    y, splits = rng.normal(size=n), list(LeaveOneOut().split(X))
+    want = plain.curve(X, y, splits, scale=False)
+    for most in (2, 5, None):
+        got = PCRCV(most, scale=False).fit(X, y).cv_rmse_
+        assert_allclose(got, want[: None if most is None else most + 1], rtol=1e-6)

@@ -277,3 +277,36 @@ def test_a_simulated_curve_against_lstsq(n, N, kappa):
     for p in [*range(1, N, 7), min(n, N), N]:
         estimate = np.pad(np.linalg.lstsq(X[:, :p], y)[0], (0, N - p))
         assert_allclose(errors[p], spectrum @ (estimate - theta) ** 2 + 0.01, rtol=1e-6)
+
+
+@pytest.mark.parametrize("seed", range(8, 14))
+@pytest.mark.parametrize("basis", ["legendre", "cosine"])
+def test_min_norm_path_through_polynomial_features(basis, seed):
+    rng = np.random.default_rng(seed)
+    x, y = rng.uniform(-1, 1, 50), rng.normal(size=50)
+    X = (
+        np.polynomial.legendre.legvander(x, 199)
+        if basis == "legendre"
+        else np.cos(np.outer(x + 1, np.arange(200)))
+    )
+    path = min_norm_path(X, y)
+    for p in (p for p in range(5, 201, 5) if np.linalg.cond(X[:, :p]) < 1e8):
+        want = np.linalg.lstsq(X[:, :p], y)[0]
+        assert_allclose(path[p, :p], want, atol=1e-6 * np.abs(want).max())
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_random_signs_can_be_exactly_singular(seed):
+    (rng,), spectrum = np.random.default_rng(seed).spawn(1), power_law(1, 12)
+    X, theta = (rng.integers(2, size=(6, 12)) * 2.0 - 1) * np.sqrt(spectrum), rng.standard_normal(12)
+    (errors,) = simulate_risk(spectrum, n=6, features="rademacher", trials=1, rng=seed).errors
+    estimates = [
+        np.pad(np.linalg.lstsq(X[:, :p], X @ theta, 1e-10)[0], (0, 12 - p)) for p in range(1, 13)
+    ]
+    assert_allclose(errors[1:], (estimates - theta) ** 2 @ spectrum)
+
+
+def test_a_spectrum_from_an_eigenvalue_solver():
+    values = np.linalg.eigvalsh(np.cov(np.random.default_rng(0).normal(size=(41, 100)).T))
+    assert values.min() < 0
+    assert_allclose(expected_risk(values, n=100).risk, expected_risk(values[60:], n=100).risk)

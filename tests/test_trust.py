@@ -170,3 +170,20 @@ def test_limits_for_a_few_components_of_a_large_matrix():
         X, y, _, new, _ = factor_data(1100, 1000, rng=seed)
         rates.append(PCR(3).fit(X, y).diagnose(new).outlier.mean())
     assert_allclose(np.mean(rates), 0.05, atol=0.025)
+
+
+@pytest.mark.parametrize("scale", [True, False])
+def test_unlabeled_indicator_columns(scale):
+    for seed in range(200):
+        rng = np.random.default_rng(seed)
+        pile = (rng.random((200, 20)) < 0.05) * np.logspace(-1, 1, 20)
+        X, y = pile[:15], rng.normal(size=(15, 1))
+        slopes, _ = plain_unlabeled(X, y, np.ones(15), pile, 20, scale)
+        assert_allclose(PCR(scale=scale).fit(X, y, unlabeled=pile).coef_.T, slopes, atol=1e-8)
+
+
+def test_a_changed_constant_is_judged_alike_in_any_units():
+    X, y, *_ = factor_data(40, 5, rng=0)
+    X, new = np.c_[X, np.ones(40)], np.c_[X[:2], [1, 50]]
+    for unit in (1e-6, 1, 1e6):
+        assert PCR(2).fit(X * unit, y).diagnose(new * unit).outlier.tolist() == [False, True]

@@ -126,3 +126,15 @@ def test_the_main_job(tmp_path, capsys):
     for path in (tmp_path / "figures/tecator.png", tmp_path / "figures/double_descent.png"):
         assert str(path) in printed
         assert plt.imread(path).std() > 0
+
+
+def test_a_summary_keeps_columns_whose_names_collide():
+    (rows,) = PCRCV().fit(X, Y.set_axis(["X", "a", "a", "b"], axis=1)).summary().tables.values()
+    assert len(rows[0]) == 1 + 5 + 4
+
+
+def test_a_risk_of_zero_does_not_stretch_the_axis():
+    spectrum, setting = pcr_notes.power_law(1, 100), {"n": 40, "theta": np.arange(100) < 5}
+    run = pcr_notes.simulate_risk(spectrum, trials=5, rng=0, **setting)
+    low, high = pcr_notes.plot_risk(pcr_notes.expected_risk(spectrum, **setting), run).get_ylim()
+    assert 1e-8 < low < high

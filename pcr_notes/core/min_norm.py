@@ -14,6 +14,7 @@ from scipy.linalg.blas import dtrsm
 
 from .checks import EPS, Array, Mask, refuse_large
 from .inputs import as_problem
+from .svd import svd
 from .work import one_thread
 
 # %% auto #0
@@ -26,6 +27,7 @@ class Solutions(NamedTuple):
     T: Array  # (r, earlier columns)
     dual: Array  # (r, solutions, q)
     fresh: Array  # (later columns, solutions, q): their coefficients
+    restarts: int  # T keeps its earlier entries for as long as this is unchanged
 
     @property
     def counts(self) -> slice:
@@ -42,7 +44,7 @@ class _Span:
 
     def __init__(self, n: int, N: int) -> None:
         self.Q, self.R, self.p = np.zeros((n, 0)), np.zeros((0, 0)), 0
-        self.T = np.zeros((min(n, N), N))
+        self.T, self.restarts = np.zeros((min(n, N), N)), 0
 
     def whiten(self, t: Array) -> Array:
         "R⁻ᵀ t. Solved transposed, which suits the layout of NumPy's arrays."
@@ -56,7 +58,11 @@ class _Span:
         "When later columns, whitened as C, take the coefficients c, and the earlier ones fit the rest of y."
         (b, k, q), r = c.shape, len(self.R)
         a = np.tile(self.whiten(self.Q.T @ y), k) - C @ c.reshape(b, k * q)
-        return Solutions(self.T[:r, : self.p], self.unwhiten(a).reshape(r, k, q), c)
+        return Solutions(self.T[:r, : self.p], self.unwhiten(a).reshape(r, k, q), c, self.restarts)
+
+    def current(self, y: Array) -> Solutions:
+        "The solution for the columns absorbed so far."
+        return self.solutions(y, np.zeros((len(self.R), 0)), np.zeros((0, 1, y.shape[1])))
 
     def doubt(self, C: Array, noise: Array) -> Array:
         "The rounding in the combination of earlier columns that makes each whitened column."
@@ -89,7 +95,7 @@ def _widen(span: _Span, B: Array, y: Array, noise: Array) -> Solutions | None:
     C, inverse = span.whiten(inside[:, :b]), lapack.dtrtri(S[:b, :b])[0]
     with np.errstate(over="ignore", invalid="ignore"):  # only past the first dependent column
         own = np.linalg.norm(noise[span.p : span.p + b, None] * inverse, axis=0)
-        b = _leading(np.hypot(span.doubt(C @ inverse, noise), own) < 1)
+        b = _leading(np.hypot(span.doubt(C @ inverse, noise), own) < 0.1)
     if not b:
         return None
     solutions = span.solutions(y, C[:, :b], np.cumsum(inverse[:b, :b, None] * (Q[:, :b].T @ y), axis=1))
@@ -98,17 +104,17 @@ def _widen(span: _Span, B: Array, y: Array, noise: Array) -> Solutions | None:
     return solutions
 
 # %% ../../nbs/core/08_min_norm.ipynb #13246689
-def _shrink(span: _Span, B: Array, y: Array, noise: Array) -> Solutions:
-    "Solutions after each of the leading columns of B that lie inside the span; the first is taken to."
-    inside, r = span.Q.T @ B, len(span.R)
-    C = span.whiten(inside)
-    ok = np.linalg.norm(C, axis=0) < 30
-    if r < len(B):
-        doubt = np.hypot(span.doubt(C, noise), noise[span.p : span.p + len(ok)])
-        ok &= np.linalg.norm(B - span.Q @ inside, axis=0) <= doubt
-    if not (b := _leading(ok)):
+def _shrink(span: _Span, B: Array, y: Array, noise: Array) -> Solutions | None:
+    "Solutions after each of the leading columns of B that lie inside the span, if any do."
+    inside, b = span.Q.T @ B, B.shape[1]
+    if len(span.R) < len(B):
+        b = _leading(np.linalg.norm(B - span.Q @ inside, axis=0) <= noise[span.p : span.p + b])
+    if not b:
+        return None
+    C = span.whiten(inside[:, :b])
+    if not (b := _leading(np.linalg.norm(C, axis=0) < 30)):
         span.absorb(inside[:, :1])
-        return span.solutions(y, C[:, :0], np.zeros((0, 1, y.shape[1])))
+        return span.current(y)
     C, a = C[:, :b], span.whiten(span.Q.T @ y)
     inverse = lapack.dtrtri(np.linalg.cholesky(np.eye(b) + C.T @ C, upper=True))[0]
     solutions = span.solutions(y, C, np.cumsum(inverse[:, :, None] * (inverse.T @ (C.T @ a)), axis=1))
@@ -116,6 +122,16 @@ def _shrink(span: _Span, B: Array, y: Array, noise: Array) -> Solutions:
     return solutions
 
 # %% ../../nbs/core/08_min_norm.ipynb #87bd6074
+def _restart(span: _Span, X: Array, y: Array, noise: Array) -> Solutions:
+    "Take one more column, and rebuild the span from an SVD."
+    span.p, span.restarts = span.p + 1, span.restarts + 1
+    U, d, _ = svd(X[:, : span.p] / noise[: span.p])
+    span.Q, span.T[:] = U[:, d > 1], 0
+    T = span.T[: span.Q.shape[1], : span.p] = span.Q.T @ X[:, : span.p]
+    span.R = np.asarray(np.linalg.qr(T.T, mode="r"))
+    return span.current(y)
+
+# %% ../../nbs/core/08_min_norm.ipynb #a73f8141
 def min_norm_blocks(
     X: Array,  # (n, N)
     y: Array,  # (n, q)
@@ -123,12 +139,12 @@ def min_norm_blocks(
 ) -> Iterator[Solutions]:
     "The solutions for p = 1 to N, a block at a time."
     n, N = X.shape
-    span, width = _Span(n, N), max(n // 4, 100)
+    span, width, noise = _Span(n, N), max(n // 4, 100), np.maximum(noise, 1e-300)
     while (p := span.p) < N:
         room = n - len(span.R)
         with one_thread():
             found = _widen(span, X[:, p : p + min(room, width)], y, noise) if room else None
-            found = found or _shrink(span, X[:, p : p + width], y, noise)
+            found = found or _shrink(span, X[:, p : p + width], y, noise) or _restart(span, X, y, noise)
         yield found
 
 

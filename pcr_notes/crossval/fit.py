@@ -91,7 +91,7 @@ def fit_summary(
         Vt = vectors[0, :M] * (factor > 0) if not s.root else (vectors[0, :M] / d[:, None]) @ A
         signs = orient(Vt)[:, None]
         Vt, gamma = Vt * signs, gamma * signs * (d[:, None] if s.root else 1)
-        axes = axes * np.r_[signs[:, 0], np.ones(solved - M)]
+        axes[:, :M] *= signs.T
     return Fit(s.rows, s.weight, s.mean, squares, factor, noise, d, Vt, gamma, spectrum, axes, square)
 
 # %% ../../nbs/crossval/04_fit.ipynb #c341244e

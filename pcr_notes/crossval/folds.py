@@ -58,6 +58,11 @@ class Folds:
         return counts[:, :-1]
 
 # %% ../../nbs/crossval/02_folds.ipynb #3bb7a249
+def _sortable(groups: Any) -> Any:
+    labels = np.asarray(groups).ravel()
+    return np.array(list(map(str, labels))) if labels.dtype == object else labels
+
+
 def group_numbers(X: Any, groups: Any, table: Table) -> Index | None:
     "Groups renumbered from 0, for the rows of the table."
     if groups is None:
@@ -68,10 +73,10 @@ def group_numbers(X: Any, groups: Any, table: Table) -> Index | None:
     )
     require_same_rows(X, len(table.X), "groups", groups if hasattr(groups, "iloc") else labels)
     missing = (
-        groups.isna() if hasattr(groups, "isna") else (labels != labels) | (labels == np.array(None))
+        groups.isna() if hasattr(groups, "iloc") else (labels != labels) | (labels == np.array(None))
     )
     refuse_missing("groups", np.where(np.ravel(missing), np.nan, 0))
-    return np.unique(labels.ravel()[table.source(np.arange(table.n))], return_inverse=True)[1]
+    return np.unique(_sortable(labels)[table.source(np.arange(table.n))], return_inverse=True)[1]
 
 
 def _from_pairs(pairs: Iterable[Any], table: Table, units: Index | None) -> Folds:
@@ -91,7 +96,12 @@ def _from_pairs(pairs: Iterable[Any], table: Table, units: Index | None) -> Fold
                 f"Fold {f} of cv splits a group. Use an integer, 'loo', or a splitter such as GroupKFold."
             )
         seen = np.zeros(table.n, bool)
-        seen[train] = seen[test] = True
+        seen[train] = True
+        if seen[test].any():
+            raise ValueError(
+                f"Fold {f} of cv trains on row {table.source(test[seen[test]])[0]}, which it also holds out."
+            )
+        seen[test] = True
         if len(train) + len(test) != table.n or not seen.all():
             trains[len(tests)] = np.sort(train)
         tests.append(test)
@@ -142,4 +152,4 @@ def make_folds(cv: Any, X: Any, y: Any, groups: Any, table: Table, units: Index 
     require("cv", k, k <= count, f"at most the number of {noun}, {count}")
     if units is None:
         return _from_labels(_consecutive(len(table.X), k)[table.source(np.arange(table.n))])
-    return _from_pairs(GroupKFold(k).split(table.Y, groups=np.ravel(groups)), table, units)
+    return _from_pairs(GroupKFold(k).split(table.Y, groups=_sortable(groups)), table, units)

@@ -6,11 +6,13 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 import numpy as np
 
 from ..core.checks import EPS, Array, Index
 from ..core.secular import distances, secular_roots
+from ..core.svd import principal_axes
 from ..core.work import blocks, each
 from .fit import Fit, fit_table
 from .folds import Folds
@@ -39,13 +41,9 @@ def _without_each(
     table: Table, fit: Fit, U: Array, e: Array, folds: Folds, batch: Index, M: int, coefs: bool
 ) -> Part | None:
     rows, (n, r), top = folds.rows[batch], U.shape, fit.d[0]
-    w, a = table.weights(rows), fit.gamma * fit.d[:, None]
+    w, b = table.weights(rows), fit.gamma * fit.d[:, None]
     u, poles = np.where(np.abs(U[rows]) > 1e-30, U[rows], 1e-30), np.r_[fit.d / top, 0] ** 2
-    rho2 = (
-        _unexplained(U, table.weights(np.arange(n)) / fit.weight, rows)
-        if M == r
-        else 1 - w / fit.weight - np.vecdot(u, u)
-    )
+    rho2 = _unexplained(U, table.weights(np.arange(n)) / fit.weight, rows)
     up, down, settled = secular_roots(poles, np.c_[u**2, np.maximum(rho2, 1e-60)], M)
     mu = poles[1 : M + 1] + down
     doubt = EPS * max(n, table.N) + fit.noise.max() / top
@@ -59,7 +57,7 @@ def _without_each(
                 :, :, :r
             ]
             v = u[block, None] / v
-            gamma[block] = v @ a - e[rows[block], None] / mu[block, :, None]
+            gamma[block] = v @ b - e[rows[block], None] / mu[block, :, None]
             s[block] = v**2 @ poles[:r]
             if coefs:
                 slopes[block] = v.mT @ np.where(
@@ -69,6 +67,8 @@ def _without_each(
         apart = (down[:, :-1] + up[:, 1:] > 1e-7 * mu[:, 1:]).all(axis=1)
         ok = (settled | ~real).all(axis=1) & apart & (mu[:, 0] > 1e-3) & (w < 0.999 * fit.weight)
         ok &= ~real[:, -1] | (mu[:, -1] > 1e-6 * poles[M - 1])
+        outside = (u**2 @ poles[:r] / (1 - w / fit.weight) ** 2)[:, None] - np.cumsum(root_s**-2, axis=1)
+        ok &= (~real | (EPS**2 * outside < (1e-8 * mu) ** 2)).all(axis=1)
     if not ok.any():
         return None
     rows, w, root_s, M = rows[ok], w[ok, None], root_s[ok], int(real[ok].sum(axis=1).max())
@@ -95,9 +95,19 @@ def leave_one_out(table: Table, folds: Folds, todo: Index, M: int, coefs: bool) 
     M, every = min(M, len(fit.d)), np.arange(table.n)
     if M == 0 or (-np.diff(fit.d[: M + 2]) <= 1e-7 * fit.d[1 : M + 2]).any():
         return
-    Z, w = table.block(every), table.weights(every)[:, None]
-    U = fit.axes[:, : len(fit.d)] if table.wide else fit.scores(Z) * np.sqrt(w) / fit.d
-    e = (Z[:, table.N :] - fit.mean[table.N :]) * np.sqrt(w) - U @ (fit.gamma * fit.d[:, None])
+    Z = (table.block(every) - fit.mean) * np.sqrt(table.weights(every))[:, None]
+    U, y = fit.axes[:, : len(fit.d)], Z[:, table.N :]
+    if (
+        not table.wide
+    ):  # X V / d will not do for U: a row of high leverage needs it orthonormal to the last digit
+        U, d, Vt = principal_axes(Z[:, : table.N] * fit.factor, table.n, fit.noise)
+        if len(d) != len(fit.d):
+            return
+        fit = replace(fit, d=d, Vt=Vt * fit.factor, gamma=U.T @ y / d[:, None])
+    # Rounding leaves U a trace of the constant vector, which can be as large as a wild row's own entries.
+    constant = np.sqrt(table.weights(every) / fit.weight)
+    U = U - np.outer(constant, constant @ U)
+    e = y - U @ (U.T @ y)
     batches = [todo[s] for s in blocks(len(todo), table.N + M * len(fit.d) / 8, budget=2**19)]
     parts = each(
         lambda b: _without_each(table, fit, U, e, folds, b, M, coefs),

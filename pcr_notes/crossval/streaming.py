@@ -6,6 +6,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -151,7 +152,7 @@ def streaming(
             if fit and len(cells[c]) < table.N and not table.lazy:
                 yield _tabulated(table, run[c], cells[c], fit, coefs)
             elif fit and (totals := _totals(fit, held[c])) is not None:
-                kept.append((run[c], cells[c], fit, totals))
+                kept.append((run[c], cells[c], replace(fit, axes=np.empty(0)), totals))
             else:
                 return
         if kept:

@@ -16,7 +16,7 @@ from ..core.inputs import as_finite, as_numbers, labels_of, refuse_missing, requ
 from ..core.work import blocks, each
 
 # %% auto #0
-__all__ = ['column_sizes', 'Table', 'new_table', 'assemble', 'standardise', 'squared_length']
+__all__ = ['column_sizes', 'Table', 'new_table', 'assemble', 'standardise', 'filled', 'squared_length']
 
 # %% ../../nbs/crossval/01_table.ipynb #fbed9406
 def column_sizes(name: str, X: Any, labels: list[Any] | None, first_row: int = 0) -> Array:
@@ -137,6 +137,9 @@ def assemble(
     n_jobs: int | None,
 ) -> Table:
     "The table for an X that has passed its checks."
+    require("scale", scale, isinstance(scale, bool | np.bool_), "True or False")
+    if y is None:
+        raise ValueError("PCR requires y to be passed, but the target y is None.")
     n = len(values)
     Y = as_numbers("y", y, matrix=False)
     require_same_rows(X, n, "y", y if hasattr(y, "iloc") else Y)
@@ -164,6 +167,13 @@ def standardise(
     return factor, rounding * factor * np.sqrt(weight * (1 + N / rows))
 
 
+def filled(factor: Array) -> Array:
+    "Factors for measuring new rows. A constant column has no spread of its own, and borrows the others' mean factor."
+    varies = factor > 0
+    typical = factor.sum(axis=-1, keepdims=True) / np.maximum(varies.sum(axis=-1, keepdims=True), 1)
+    return np.where(varies, factor, np.where(typical > 0, typical, 1))
+
+
 def squared_length(centred: Array, factor: Array) -> Array:
-    "Squared length of standardised rows. A change in a constant column counts in its own units."
-    return np.einsum("...ij,...ij,...j->...i", centred, centred, np.where(factor > 0, factor**2, 1))
+    "Squared length of standardised rows."
+    return np.einsum("...ij,...ij,...j->...i", centred, centred, filled(factor) ** 2)

@@ -27,9 +27,6 @@ def read(
     X: Any, y: Any, sample_weight: Any, scale: Any, n_jobs: int | None = None, name: str = "X"
 ) -> Table:
     "The table for data in memory or in a Dask array."
-    require("scale", scale, isinstance(scale, bool | np.bool_), "True or False")
-    if y is None:
-        raise ValueError("PCR requires y to be passed, but the target y is None.")
     if not is_lazy(X):
         return new_table(X, y, sample_weight, scale, n_jobs, name)
     from pcr_notes.crossval.lazy import new_lazy_table  # Dask is an optional extra
@@ -169,23 +166,23 @@ class BasePCR(_Fitted):
             path, M, values, *limits(self._reference, M, path.rows, path.variance, level), contributions
         )
 
-    def _summary_columns(self, counts: Any) -> dict[str, list[str]]:
+    def _summary_columns(self, counts: Any) -> list[list[str]]:
         explained = np.cumsum(
             np.pad(np.c_[self.path_.x_share, self.path_.y_share], ((1, 0), (0, 0))), axis=0
         )
         names = ["X", *self.response_names_]
-        return {
-            f"{name} explained": [f"{v:.2%}" for v in explained[counts, j]]
+        return [
+            [f"{name} explained", *(f"{v:.2%}" for v in explained[counts, j])]
             for j, name in enumerate(names)
-        }
+        ]
 
     def summary(self) -> Report:
         "A table of what the components explain, around the number in use. It prints in a terminal or a notebook."
         M, K = self._count(None), len(self.path_.loadings)
         counts = np.unique(np.clip([0, 1, 2, 3, M // 2, M - 1, M, M + 1, K], 0, K))
-        columns = {
-            "M": [f"{m} (in use)" if m == M else str(m) for m in counts],
-            **self._summary_columns(counts),
-        }
+        columns = [
+            ["M", *(f"{m} (in use)" if m == M else str(m) for m in counts)],
+            *self._summary_columns(counts),
+        ]
         title = f"{type(self).__name__} with {M} components, on {self.n_samples_} rows and {self.n_features_in_} features"
-        return Report({title: [list(columns), *map(list, zip(*columns.values()))]})
+        return Report({title: list(map(list, zip(*columns)))})

@@ -14,7 +14,7 @@ from ..core.checks import Array, Mask
 from ..core.inputs import refuse_missing
 from ..core.work import blocks
 from ..crossval.fit import Fit
-from ..crossval.table import Table
+from ..crossval.table import Table, filled
 from .unlabeled import Projection
 
 # %% auto #0
@@ -53,7 +53,7 @@ class Path:
 def own_path(table: Table, fit: Fit) -> Path:
     "The path of PCR on a table's own components."
     N, unit, mean = table.N, table.unit, (fit.mean + table.origin) / table.unit
-    factor = np.where(fit.factor > 0, fit.factor, 1) * unit[:N]
+    factor = filled(fit.factor) * unit[:N]
     spread, variance = fit.d / np.sqrt(fit.weight), float(fit.squares[:N] @ fit.factor**2 / fit.weight)
     stretch = 1.0 if table.scale else 1 / unit[0]
     shares, gamma = fit.shares(), fit.gamma / unit[N:]

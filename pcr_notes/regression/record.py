@@ -77,10 +77,10 @@ class ValidatedPCR(BasePCR):
         half = self._shaped(self._record.half_width(self.n_components_, level))
         return predicted - half, predicted + half
 
-    def _summary_columns(self, counts: Any) -> dict[str, list[str]]:
+    def _summary_columns(self, counts: Any) -> list[list[str]]:
         rmse = self.cv_rmse_.reshape(len(self.cv_rmse_), -1).take(counts, axis=0, mode="clip")
-        errors = {
-            f"CV RMSE of {name}": [f"{e:.4g}" for e in rmse[:, r]]
+        errors = [
+            [f"CV RMSE of {name}", *(f"{e:.4g}" for e in rmse[:, r])]
             for r, name in enumerate(self.response_names_)
-        }
-        return super()._summary_columns(counts) | errors
+        ]
+        return super()._summary_columns(counts) + errors

@@ -32,11 +32,11 @@ def _integrals(L: Array, kappa: float) -> Array:
         edges = np.sort(edges.clip(0, step + 64), axis=1)
         owner, panel = np.nonzero(np.diff(edges) > 0)
         half = (edges[owner, panel + 1] - edges[owner, panel])[:, None] / 2
-        y = edges[owner, panel, None] + half * (1 + _NODES)
-        odds = np.exp(np.minimum(L[block][owner, None] - kappa * y, 700))
-        g = 1 / (1 + odds)
-        first = np.exp(-y) * half * g
-        for row, integrand in enumerate([first, first * odds, first * odds * g]):
+        v = edges[owner, panel, None] + half * (1 + _NODES)
+        odds = np.exp(np.minimum(L[block][owner, None] - kappa * v, 700))
+        q = 1 / (1 + odds)
+        first = np.exp(-v) * half * q
+        for row, integrand in enumerate([first, first * odds, first * odds * q]):
             out[row, block] = np.bincount(owner, integrand @ _WEIGHTS, len(step))
     return out
 
@@ -96,6 +96,7 @@ def stieltjes(z: Any, *, alpha: float, beta: float, kappa: float) -> Stieltjes:
     - `z`: a number or an array, 0 or less. At 0 there is a root only when α > β.
     - `alpha`, `beta`, `kappa`: p/N, n/N and the decay rate.
     """
+    require("z", z, np.isrealobj(z), "real")
     z, beta, kappa = np.asarray(z, dtype=float), probability("beta", beta), positive("kappa", kappa)
     require("alpha", alpha, positive("alpha", alpha) <= 1, "at most 1")
     require("z", z[()], np.isfinite(z) & (z <= 0), "finite, and 0 or less")

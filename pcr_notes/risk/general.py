@@ -89,7 +89,11 @@ class GeneralDecay:
         require(
             "alpha", alpha[()], (alpha >= 0) & (alpha <= s.delta), f"between 0 and delta = {s.delta:g}"
         )
-        risk, below, above = np.full(alpha.shape, np.inf), (alpha > 0) & (alpha < s.beta), alpha > s.beta
+        risk, below, above = (
+            np.full(alpha.shape, np.inf),
+            (alpha > 0) & (alpha < s.beta),
+            alpha > s.beta + 1e-13,
+        )
         if (alpha == 0).any() and np.isfinite(mean := s.density.mean()):
             risk[alpha == 0] = s.K * s.delta * mean + s.sigma**2
         risk[below] = _noise(s, alpha[below]) * s.beta / (s.beta - alpha[below])

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ..core.checks import Array, Index, positive, require, whole
+from ..core.checks import EPS, Array, Index, positive, require, whole
 from ..core.inputs import as_finite
 
 # %% auto #0
@@ -33,6 +33,10 @@ class Model(NamedTuple):
 def new_model(eigenvalues: Any, n: int, sigma: float, theta: Any = None) -> Model:
     values = as_finite("eigenvalues", eigenvalues, matrix=False)
     require("The shape of eigenvalues", values.shape, values.ndim == 1, "(N,)")
+    if (
+        -len(values) * EPS * values.max() <= values.min() < 0
+    ):  # zeros, as an eigenvalue solver rounds them
+        values = np.where(values > len(values) * EPS * values.max(), values, 0)
     require("eigenvalues", values, values >= 0, "0 or more")
     require("The largest of the eigenvalues", values.max(), values.any(), "above 0")
     order = np.argsort(-values, kind="stable")[: np.count_nonzero(values)]

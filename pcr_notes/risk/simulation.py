@@ -22,19 +22,28 @@ from .model import Model, new_model, tails
 __all__ = ['Simulation', 'simulate_risk']
 
 # %% ../../nbs/risk/02_descent.ipynb #9d10a1de
+def _rounding(X: Array) -> Array:
+    "Each column is judged by its own size, so that a steep spectrum is not mistaken for a low rank."
+    return EPS * max(X.shape) * np.sqrt(np.einsum("ij,ij->j", X, X))
+
+
 def _population_errors(X: Array, y: Array, theta: Array, spectrum: Array) -> Array:
     "Errors, without σ², of minimum-norm fits on the first 0, 1, ... columns of X."
     tail, root, most = tails(spectrum * theta**2), np.sqrt(spectrum), min(X.shape)
     errors, A = np.full(len(tail), tail[0]), np.empty((min(len(root), 4 * most + 200), most + 1))
-    rows = taken = 0
-    for found in min_norm_blocks(X, y[:, None], EPS * np.linalg.norm(X, axis=0)):
+    rows = taken = restarts = 0
+    for found in min_norm_blocks(X, y[:, None], _rounding(X)):
         (r, p), last = found.T.shape, found.counts.stop - 1
-        if rows + p - taken > len(A):
-            A[: most + 1], rows = triangle(A[:rows]), most + 1
-        new = A[rows : rows + p - taken]
-        new[:, :r], new[:, r:-1], new[:, -1] = found.T[:, taken:].T, 0, theta[taken:p]
-        new *= root[taken:p, None]
-        rows, taken = rows + len(new), p
+        if found.restarts != restarts:
+            rows, taken, restarts = 0, 0, found.restarts
+        while taken < p:
+            if rows == len(A):
+                A[: most + 1], rows = triangle(A), most + 1
+            new = A[rows : rows + p - taken]
+            j = slice(taken, taken + len(new))
+            new[:, :r], new[:, r:-1], new[:, -1] = found.T[:, j].T, 0, theta[j]
+            new *= root[j, None]
+            rows, taken = rows + len(new), j.stop
         misfit = found.dual[:, :, 0].T @ A[:rows, :r].T
         misfit -= A[:rows, -1].copy()
         earlier = np.vecdot(misfit, misfit)
@@ -47,9 +56,7 @@ def _population_errors(X: Array, y: Array, theta: Array, spectrum: Array) -> Arr
 def _estimated_errors(X: Array, y: Array, theta: Array, spectrum: Array, Vt: Array) -> Array:
     "The same for minimum-norm fits on the scores X V."
     scores, errors = X @ Vt.T, np.full(len(Vt) + 1, spectrum @ theta**2)
-    for found in min_norm_blocks(
-        scores, y[:, None], EPS * max(X.shape) * np.linalg.norm(scores, axis=0)
-    ):
+    for found in min_norm_blocks(scores, y[:, None], _rounding(scores)):
         estimates = found.coefficients()[:, :, 0]
         errors[found.counts] = (estimates.T @ Vt[: len(estimates)] - theta) ** 2 @ spectrum
     return errors
@@ -165,6 +172,7 @@ def simulate_risk(
     )
     size = max(whole("trials", trials, 1), model.n + extra) * len(model.spectrum)
     refuse_large("The simulation", size, "Use fewer rows, trials or eigenvalues, or expected_risk.")
+    require("rng", rng, not isinstance(rng, np.random.RandomState), "a seed or a Generator")
     work = partial(_trial, model, components, features, extra, pooled)
     errors = each(work, np.random.default_rng(rng).spawn(trials), "Simulating", n_jobs, threads=False)
     return Simulation(np.stack(list(errors)), model.n, components)

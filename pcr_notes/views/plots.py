@@ -14,7 +14,7 @@ from matplotlib.ticker import MaxNLocator
 from sklearn.utils.validation import check_is_fitted
 
 from ..core.checks import Array, require
-from ..core.inputs import as_finite
+from ..core.inputs import as_finite, require_same_rows
 from ..regression.estimators import PCR, PCRCV
 from .style import COLOURS, landmark, literal, new_axes, positions
 
@@ -23,7 +23,13 @@ __all__ = ['plot_validation', 'plot_predictions', 'plot_coefficients', 'plot_exp
            'plot_diagnosis']
 
 # %% ../../nbs/views/02_plots.ipynb #cfe43f14
-_CYCLE = [COLOURS[name] for name in ("pcr", "population", "ridge", "pls", "ols")]
+_CYCLE = [COLOURS[name] for name in ("pcr", "population", "ridge", "pls", "ols")] + [
+    "#E69F00",
+    "#56B4E9",
+    "#7B3294",
+    "#8C510A",
+    "#999933",
+]
 
 
 def _responses(model: PCR | PCRCV, response: Any) -> Iterator[tuple[int, str, str]]:
@@ -37,7 +43,7 @@ def _responses(model: PCR | PCRCV, response: Any) -> Iterator[tuple[int, str, st
         if response is None
         else [names.index(response) if response in names else response]
     )
-    return ((r, literal(names[r]), _CYCLE[i % 5]) for i, r in enumerate(chosen))
+    return ((r, literal(names[r]), _CYCLE[i % len(_CYCLE)]) for i, r in enumerate(chosen))
 
 
 def _feature_axis(model: PCR | PCRCV, features: Any, ax: Axes) -> tuple[Array, bool]:
@@ -101,6 +107,7 @@ def plot_predictions(
     else:
         require("X and y", None, X is not None and y is not None, "given, unless the model is a PCRCV")
         measured, predicted, label = as_finite("y", y, matrix=False), model.predict(X), "predicted"
+        require_same_rows(X, len(predicted), "y", y)
     ax = new_axes(ax, xlabel="measured" + (f" {chosen[0][1]}" if len(chosen) == 1 else ""), ylabel=label)
     for r, name, colour in chosen:
         points = (values.reshape(len(values), -1)[:, r] for values in (measured, predicted))
@@ -110,19 +117,31 @@ def plot_predictions(
 
 # %% ../../nbs/views/02_plots.ipynb #1a6e7f95
 def plot_coefficients(
-    model: PCR | PCRCV, *, response: Any = None, features: Any = None, ax: Axes | None = None
+    model: PCR | PCRCV,
+    *,
+    response: Any = None,
+    features: Any = None,
+    per_spread: bool = False,
+    ax: Axes | None = None,
 ) -> Axes:
     """The `model`'s coefficients in original units, for one `response` or all, on `ax`.
 
     After `jackknife=True` a band shows two standard errors. `features` gives names or wavelengths in place of a DataFrame's.
+    `per_spread` multiplies each by its feature's `scale_`, so that features in different units can be compared.
     """
-    chosen, ax = list(_responses(model, response)), new_axes(ax, ylabel="coefficient")
-    x, curve = _feature_axis(model, features, ax)
-    for r, name, colour in chosen:
-        coef = np.atleast_2d(model.coef_)[r]
+    chosen, ax = (
+        list(_responses(model, response)),
+        new_axes(ax, ylabel="coefficient" + " × spread" * per_spread),
+    )
+    (places, curve), unit = _feature_axis(model, features, ax), model.scale_ if per_spread else 1
+    for i, (r, name, colour) in enumerate(chosen):
+        aside = (
+            0 if curve else 0.6 * ((i + 0.5) / len(chosen) - 0.5)
+        )  # so that error bars do not overlap
+        x, coef = places + aside, np.atleast_2d(model.coef_)[r] * unit
         ax.plot(x, coef, "-" if curve else "o", color=colour, linewidth=1.2, label=f" {name}")
         if hasattr(model, "coef_se_"):
-            band = 2 * np.atleast_2d(model.coef_se_)[r]
+            band = 2 * np.atleast_2d(model.coef_se_)[r] * unit
             (ax.fill_between if curve else ax.vlines)(
                 x, coef - band, coef + band, color=colour, alpha=0.25 if curve else 1
             )
@@ -158,7 +177,7 @@ def plot_loadings(
             x,
             loading,
             ("-", "--", ":")[i % 3] if curve else "os^"[i % 3],
-            color=_CYCLE[i % 5],
+            color=_CYCLE[i % len(_CYCLE)],
             label=f"component {j}",
         )
     return _legend(ax, least=1)

@@ -55,6 +55,12 @@ def plot_risk(
     theory: RiskCurve | None = None, simulation: Simulation | None = None, *, ax: Axes | None = None
 ) -> Axes:
     "The `theory` from `expected_risk` as a line, and a `simulation` from `simulate_risk` as markers, on `ax`."
+    require(
+        "theory",
+        type(theory).__name__,
+        not isinstance(theory, Simulation),
+        "a RiskCurve (write simulation=...)",
+    )
     source = theory or simulation
     require("theory or simulation", None, source is not None, "given")
     fresh = ax is None or not ax.lines
@@ -77,9 +83,10 @@ def plot_risk(
         if simulation is not None
         else np.ones(1)
     )
-    if fresh and values.min() > 0:  # the top of the peak would flatten everything else
-        ax.set_ylim(top=min(ax.get_ylim()[1], max(25 * values.min(), 4 * values[0])), auto=None)
-        ax.set_ylim(bottom=0.8 * max(ax.dataLim.y0, ax.dataLim.minposy), auto=None)
+    if fresh and len(real := values[np.isfinite(values) & (values > 1e-20 * values[0])]):
+        # The top of the peak, or a risk that is zero but for rounding, would flatten everything else.
+        top = min(ax.get_ylim()[1], max(25 * real.min(), 4 * real[0]))
+        ax.set_ylim(0.8 * max(ax.dataLim.y0, 0.3 * real.min()), top, auto=None)
     ax.legend(loc="upper right", fontsize=9)
     return ax
 

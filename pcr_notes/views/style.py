@@ -76,11 +76,11 @@ def landmark(ax: Axes, text: str, *, x: float | None = None, y: float | None = N
         ax.annotate(
             text,
             (x, 1),
-            (0, 2),
+            (3, -2),
             ("data", "axes fraction"),
             "offset points",
-            ha="center",
-            va="bottom",
+            ha="left",
+            va="top",
             **note,
         )
     if y is not None:
