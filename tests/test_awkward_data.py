@@ -74,9 +74,10 @@ def test_constant_in_one_fold(route, row):
     matches_refit(route, np.c_[route.X, 0.1 + (np.arange(30) == row)])
 
 
-def test_one_wild_row(route):
+@pytest.mark.parametrize("size", [1e8, 1e25])
+def test_one_wild_row(route, size):
     X = route.X.copy()
-    X[0] *= 1e8
+    X[0] *= size
     rows, want = plain.residuals(X, route.y, route.splits[:1], route.scale)
     model = fit(route, X)
     for M in range(want.shape[1]):

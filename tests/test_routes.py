@@ -152,3 +152,16 @@ def test_unscaled_leave_one_out_with_rows_of_high_leverage(seed):
     for most in (2, 5, None):
         got = PCRCV(most, scale=False).fit(X, y).cv_rmse_
         assert_allclose(got, want[: None if most is None else most + 1], rtol=1e-6)
+
+
+@pytest.mark.parametrize("kind", ["replicates", "indicators"])
+def test_rank_deficient_data_stay_on_the_fast_route(kind):
+    rng = np.random.default_rng(0)
+    X = np.repeat(rng.normal(size=(12, 50)), 3, axis=0)
+    if kind == "indicators":
+        X = np.c_[rng.normal(size=(36, 3)), np.eye(3)[np.arange(36) % 3]]
+    y, splits = rng.normal(size=36), list(KFold(6).split(X))
+    table = new_table(X, y, None, True)
+    parts = routes.batched(table, make_folds(splits, X, y, None, table, None), np.arange(6), 35, False)
+    assert sum(len(part.folds) for part in parts) == 6
+    assert_allclose(PCRCV(cv=splits).fit(X, y).cv_rmse_, plain.curve(X, y, splits), rtol=1e-9)

@@ -35,7 +35,7 @@ class _Problem:
     centred: Array  # (F, t, N + q) held-out rows less the training mean
     factor: Array  # (F, N)
     noise: Array  # (F, N)
-    rows: Index  # (F,) training rows
+    rows: Index  # (F,) training rows, less any known to be repeats
     weight: Array  # (F,)
     loss: Array  # (F,) worst cancellation on the way here
 
@@ -93,7 +93,7 @@ def _downdated(table: Table, folds: Folds, batch: Index) -> _Problem:
 
 # %% ../../nbs/crossval/07_batches.ipynb #46b1ff53
 def _gram(table: Table, folds: Folds, batch: Index) -> _Problem:
-    (Z, K), N, n, test = table.memo["gram"], table.N, table.n, folds.padded(batch)
+    (Z, K, kinds), N, n, test = table.memo["gram"], table.N, table.n, folds.padded(batch)
     X, counts = Z[:, :N], folds.counts(batch)
     w = counts * table.weights(np.arange(n))
     weight, rows = w.sum(axis=1, keepdims=True), np.count_nonzero(counts, axis=1, keepdims=True)
@@ -147,7 +147,8 @@ def _gram(table: Table, folds: Folds, batch: Index) -> _Problem:
     operator = Operator(
         train.shape, apply, n * width * (2 + 10 / len(batch)), matrices, cost + 100.0 * m * m
     )
-    return _Problem(operator, probes, True, slopes, held, factor, noise, rows[:, 0], weight[:, 0], loss)
+    distinct = rows[:, 0] if kinds is None else np.count_nonzero(counts @ kinds, axis=1)
+    return _Problem(operator, probes, True, slopes, held, factor, noise, distinct, weight[:, 0], loss)
 
 
 def _scaled_gram(X: Array, rows: Index, factor: Array) -> Array:
@@ -186,11 +187,18 @@ def _solve(
 # %% ../../nbs/crossval/07_batches.ipynb #387acb51
 def batched(table: Table, folds: Folds, todo: Index, M: int, coefs: bool) -> Iterator[Part]:
     "Folds solved in batches. For tall data they must be complementary."
-    if not fit_table(table, M).squared:
+    fit = fit_table(table, M)
+    if not len(fit.d) or fit.d[-1] ** 2 < 1e-7 * fit.d[0] ** 2:
         return
+    if not table.wide:  # a fold of higher rank would have lost a wild row, and fails by its `loss`
+        M = len(fit.d)
     if table.wide and "gram" not in table.memo:
         Z = table.block(np.arange(table.n))
-        table.memo["gram"] = Z, None if table.scale else Z[:, : table.N] @ Z[:, : table.N].T
+        X, kinds = Z[:, : table.N], None
+        if not fit.squared:  # perhaps some rows are repeats
+            seen: dict[bytes, int] = {}
+            kinds = np.eye(table.n)[[seen.setdefault(row.tobytes(), i) for i, row in enumerate(X)]]
+        table.memo["gram"] = Z, None if table.scale else X @ X.T, kinds
     todo, batches = todo[np.argsort(-folds.sizes[todo], kind="stable")], []
     short = min(table.n, table.N)
     while len(todo):
