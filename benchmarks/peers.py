@@ -4,6 +4,7 @@ Each peer does its one-off work when called, and returns a function from one fol
 predictions, of shape (rows, M, responses).
 """
 
+import os
 import shutil
 import subprocess
 import tempfile
@@ -98,15 +99,15 @@ writeBin(c(best, t(out)), a[1])
 def r_pls(
     X: Array, Y: Array, M: int, scale: bool, train: Index, test: Index
 ) -> tuple[float, Array] | None:
-    """Seconds and predictions for one fold of R's pls, or None where R is not installed."""
-    if not shutil.which("Rscript"):
+    """Seconds and predictions for one fold of R's pls, or None where R or pls is not installed."""
+    probe = ["Rscript", "-e", "library(pls)"]
+    if not shutil.which("Rscript") or subprocess.run(probe, capture_output=True).returncode:
         return None
     with tempfile.TemporaryDirectory() as folder:
         script, values = Path(folder, "fold.R"), Path(folder, "values")
         script.write_text(R_SCRIPT)
         np.c_[X, Y][np.r_[test, train]].tofile(values)
-        subprocess.run(
-            ["Rscript", script, values, *map(str, (*X.shape, len(test), M, scale))], check=True
-        )
+        command = ["Rscript", *map(str, (script, values, *X.shape, len(test), M, scale))]
+        subprocess.run(command, check=True, env=os.environ | {"OMP_NUM_THREADS": "1"})
         out = np.fromfile(values)
     return float(out[0]), out[1:].reshape(len(test), M, 1)
