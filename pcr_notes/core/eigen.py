@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 import numpy as np
 from scipy.linalg import eigh_tridiagonal, lapack
-from scipy.linalg.blas import dgemm
+from scipy.linalg.blas import dgemm, dsymv
 
 from .checks import Array, Index
 from .lanczos import lanczos
@@ -30,11 +30,19 @@ class Operator:
     apply_cost: float
     matrices: Callable[[Index], Array]
     matrix_cost: float
+    hint: Array | None = (
+        None  # near the span of the leading eigenvectors, which saves Lanczos a few steps
+    )
 
     @classmethod
     def of(cls, S: Array) -> Operator:
         "The batch that holds the one matrix S."
-        return cls((1, len(S)), lambda v: v @ S, 6.0 * S.size, lambda _: S[None], 0.0)
+
+        def apply(v: Array) -> Array:  # reads only one triangle of S
+            with one_thread():
+                return dsymv(1, S.T, v[0])[None]
+
+        return cls((1, len(S)), apply, 6.0 * S.size, lambda _: S[None], 0.0)
 
 
 class Leading(NamedTuple):
@@ -99,8 +107,12 @@ def leading(
     )
     left = np.arange(folds)
     if iterate and (steps := affordable_steps(operator, M)):
-        out.values[:, :M], mix, basis, certain = lanczos(operator.apply, operator.shape, M, steps)
-        out.along[:], out.vectors[:] = probes @ basis.mT @ mix.mT, mix @ basis[:, :, :keep]
+        out.values[:, :M], mix, basis, certain = lanczos(
+            operator.apply, operator.shape, M, steps, operator.hint
+        )
+        many = probes.shape[1] > M  # multiply in the cheaper order
+        out.along[:] = probes @ (mix @ basis).mT if many else probes @ basis.mT @ mix.mT
+        out.vectors[:] = mix @ basis[:, :, :keep]
         left, out = left[~certain], out._replace(stalled=bool(certain.mean() < 0.5))
     pieces = blocks(len(left), m * m, budget=2**17)
     for block in progress(pieces, "Solving folds", len(pieces) or 1):

@@ -75,6 +75,7 @@ def lanczos(
     shape: tuple[int, int],  # (folds, m)
     M: int,
     limit: int,  # most steps worth taking
+    hint: Array | None = None,  # (m,) a guess at the sum of the vectors wanted
 ) -> tuple[Array, Array, Array, Mask]:
     "Top M eigenvalues, their vectors as `mix @ basis`, and the folds for which both are certain."
     folds, m = shape
@@ -86,7 +87,8 @@ def lanczos(
         basis[:, k] = q
         return basis[:, : k + 1]
 
-    steps = _steps(apply, np.random.default_rng(0).normal(size=shape), grown)
+    start = np.random.default_rng(0).normal(size=shape)
+    steps = _steps(apply, start if hint is None else hint + 1e-6 * start, grown)
     for _ in progress(range(limit), "Lanczos steps"):
         if not pending:
             break

@@ -75,9 +75,11 @@ def _downdated(table: Table, folds: Folds, batch: Index) -> _Problem:
     probes = np.concatenate([held[:, :, :N], whole.spread[N:, :N] - H[:, :, N:].mT @ Hx], axis=1)
     probes *= factor[:, None]
     t = H.shape[1]
-    operator = Operator(
-        factor.shape, apply, N * (N * (2 + 10 / len(batch)) + 16 * t), matrices, N * N * (2 * t + 60)
+    costs, hint = (
+        (N * (N * (2 + 10 / len(batch)) + 16 * t), N * N * (2 * t + 60)),
+        table.memo["fit"].Vt.sum(axis=0),
     )
+    operator = Operator(factor.shape, apply, costs[0], matrices, costs[1], hint)
     return _Problem(
         operator,
         probes,

@@ -56,7 +56,7 @@ def training_sets(
     "For each round: its folds, and the summaries of their held-out and their training rows."
     alone = root and table.n < 4 * table.N and not table.lazy
     for run, shared in progress(
-        _rounds(folds, todo, alone), "Fitting folds", len(todo) if alone else None
+        _rounds(folds, todo, alone), "Fitting folds", len(todo) if alone or folds.trains else 1
     ):
         held = summaries(table, [folds.test(f) for f in run], root)
         outside = summaries(table, [shared], root) if len(shared) else []
