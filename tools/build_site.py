@@ -44,10 +44,23 @@ def execute(path: Path) -> None:
             for data in (output.get("data", {}) for output in cell.outputs):
                 if html := data.pop("text/html", None):
                     data["text/markdown"] = f"```{{=html}}\n{html}\n```"
-    if path.stem == "index":  # Quarto numbers a notebook unless its front matter says not to
-        notebook.cells[0].source = notebook.cells[0].source.partition("\n")[2]
-        notebook.cells.insert(0, nbformat.v4.new_raw_cell('---\ntitle: "Welcome {.unnumbered}"\n---'))
     nbformat.write(notebook, path)
+
+
+def unnumber_first_page(nbs: Path) -> None:
+    """Quarto numbers every notebook as a chapter, so the first page goes in as Markdown."""
+    parts = []
+    for cell in nbformat.read(nbs / "index.ipynb", as_version=4).cells:
+        if cell.cell_type == "markdown":
+            parts.append(re.sub(r"^# .*", "# Welcome {.unnumbered}", cell.source))
+        elif "echo: false" not in cell.source:
+            parts.append(f"```python\n{cell.source}\n```")
+        for output in cell.get("outputs", []):
+            parts.append(f"```\n{output.text}```" if "text" in output else output.data["text/markdown"])
+    (nbs / "index.qmd").write_text("\n\n".join(parts), encoding="utf-8")
+    (nbs / "index.ipynb").unlink()
+    config = nbs / "_quarto.yml"
+    config.write_text(config.read_text().replace("index.ipynb", "index.qmd"))
 
 
 def main() -> None:
@@ -65,6 +78,7 @@ def main() -> None:
     os.environ["OMP_NUM_THREADS"] = "1"
     with ProcessPoolExecutor() as pool:
         list(pool.map(execute, sorted((STAGE / "nbs").rglob("*.ipynb"))))
+    unnumber_first_page(STAGE / "nbs")
     subprocess.run(
         [Path(sys.executable).with_name("nbdev-docs"), "--n-workers", "0"], cwd=STAGE, check=True
     )

@@ -77,7 +77,7 @@ def _downdated(table: Table, folds: Folds, batch: Index) -> _Problem:
     t = H.shape[1]
     costs, hint = (
         (N * (N * (2 + 10 / len(batch)) + 16 * t), N * N * (2 * t + 60)),
-        table.memo["fit"].Vt.sum(axis=0),
+        table.memo["fit"][0].Vt.sum(axis=0),
     )
     operator = Operator(factor.shape, apply, costs[0], matrices, costs[1], hint)
     return _Problem(

@@ -97,10 +97,11 @@ def fit_summary(
 # %% ../../nbs/crossval/04_fit.ipynb #c341244e
 def fit_table(table: Table, want: Request, *, complete: bool = False) -> Fit:
     "PCR on every row of the table."
-    if (known := table.memo.get("fit")) and isinstance(want, int):
+    known, reach = table.memo.get("fit", (None, -1))
+    if isinstance(want, int) and want <= reach and not complete:
         return replace(known, d=known.d[:want], Vt=known.Vt[:want].copy(), gamma=known.gamma[:want])
     fit = fit_summary(table, total(table, root=table.wide), want, square=True, complete=complete)
     fit = fit or fit_summary(table, total(table, root=True), want, square=False)
     assert fit is not None
-    table.memo["fit"] = fit
+    table.memo["fit"] = fit, want if isinstance(want, int) else len(fit.d)
     return fit

@@ -97,9 +97,8 @@ def leave_one_out(table: Table, folds: Folds, todo: Index, M: int, coefs: bool) 
         return
     Z = (table.block(every) - fit.mean) * np.sqrt(table.weights(every))[:, None]
     U, y = fit.axes[:, : len(fit.d)], Z[:, table.N :]
-    if (
-        not table.wide
-    ):  # X V / d will not do for U: a row of high leverage needs it orthonormal to the last digit
+    # X V / d will not do for U: a row of high leverage needs it orthonormal to the last digit.
+    if not table.wide:
         U, d, Vt = principal_axes(Z[:, : table.N] * fit.factor, table.n, fit.noise)
         if len(d) != len(fit.d):
             return

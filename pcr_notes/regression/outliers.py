@@ -118,7 +118,7 @@ def sketch(table: Table, fit: Fit, M: int) -> Sketch:
         A = (table.block(rows) - fit.mean)[:, :N] * fit.factor * np.sqrt(w)[:, None]
         scores, A = A @ fit.axes[:, :r], A[:, columns]
     inflation = np.ones(len(rows))
-    if table.scale and np.count_nonzero(fit.factor) > M:  # with every direction kept, scaling cancels
+    if table.scale and np.count_nonzero(fit.factor) > M:  # else the scaling cancels
         # A held-out row would keep, in its remainder, most of any component no stronger than the tail.
         rest, tail = np.maximum(1 - w / fit.weight, 1e-12), spectrum[min(M, r - 1) :]
         explained = scores[:, :M] * (1 - tail @ tail / (tail.sum() or 1) / spectrum[:M])

@@ -40,9 +40,8 @@ def _curve(e: Array, mu: Array, share: Array) -> tuple[Array, Array, Array]:
         gap = e[block, None] - mu
         gap2, moving = gap**2, np.arange(len(gap))
         b2 = np.maximum((w - gap2).max(axis=1), 0)
-        while len(
-            moving
-        ):  # Newton on the reciprocal of the sum, which is concave: it climbs to the root
+        # Newton on the reciprocal of the sum, which is concave, so it climbs to the root.
+        while len(moving):
             inverse = 1 / (gap2[moving] + b2[moving, None])
             value = inverse @ w
             b2[moving] += np.maximum(value - 1, 0) * value / (inverse**2 @ w)

@@ -148,8 +148,8 @@ def explore_filters(X: Any, y: Any, *, features: Any = None, scale: bool = True)
 # %% ../../nbs/views/06_explore_regression.ipynb #abbccfe6
 def explore_caveat() -> Explorable:
     "Turn the signal from the high-variance direction to the low one, with one component of PCR and of PLS."
-    rng = np.random.default_rng(1)
-    points = rng.normal(size=(200, 2))
+    points = np.random.default_rng(1).normal(size=(200, 2))
+    points = np.sqrt(200) * np.linalg.qr(points - points.mean(axis=0))[0]  # exactly uncorrelated
     angles = np.arange(0, 91, 3)
     cloud = Panel(
         "Darker points have larger y", Axis("first feature", -12, 12), Axis("second feature", -7.8, 7.8)

@@ -68,7 +68,7 @@ def test_page(name, page, site):
 
     assert (
         page.locator(
-            ".katex-error, .math:not(:has(.katex)), .quarto-unresolved-ref, img:not([alt]), img[alt='']"
+            ".katex-error, .katex [style*='cc0000'], .math:not(:has(.katex)), .quarto-unresolved-ref, img:not([alt]), img[alt='']"
         ).count()
         == 0
     )
@@ -76,7 +76,7 @@ def test_page(name, page, site):
         """() => { const main = document.querySelector("main").cloneNode(true);
         main.querySelectorAll("pre, code, script, style, .math").forEach(e => e.remove()); return main.textContent }"""
     )
-    assert re.findall(r".*(?:\$|:::|@(?:sec|eq|thm|fig)-|\{#|#\|).*", prose) == []
+    assert re.findall(r".*(?:\$|:::|@(?:sec|eq|thm|fig)-|\{[#.]|#\|).*", prose) == []
     assert page.locator("input[type=range]").count() == 0 or name in EXPLORABLES
 
     for link in page.eval_on_selector_all("a[href]", "links => links.map(a => a.href)"):
