@@ -91,7 +91,7 @@ class Diagnosis:
 
     - `t2`, `q`: each row's Hotelling T² and Q residual.
     - `t2_limit`, `q_limit`: their limits.
-    - `outlier`: whether a row passes either limit.
+    - `outlier`: whether a row exceeds either limit.
     - `t2_contributions`, `q_contributions`: (rows, features). Each row sums to its statistic.
     """
 

@@ -224,6 +224,6 @@ def plot_diagnosis(model: PCR | PCRCV, X: Any, level: float = 0.95, *, ax: Axes 
         ax.annotate(
             literal(name), (found.t2[i], found.q[i]), (5, 2), textcoords="offset points", fontsize=9
         )
-    landmark(ax, "limits", x=found.t2_limit)
-    landmark(ax, "", y=found.q_limit)
+    landmark(ax, "", x=found.t2_limit)
+    landmark(ax, "limits", y=found.q_limit)
     return ax

@@ -38,7 +38,7 @@ def _draw_simulation(ax: Axes, run: Simulation, per_count: float) -> None:
     ]  # the variance is infinite there too
     bars = 2 * run.standard_error[shown] if len(run.errors) > 1 else None
     marker = "s" if run.components == "sample" else "o"
-    label = f"{run.components}, {len(run.errors)} draws"
+    label = f"{run.components}, simulated"
     ax.errorbar(
         shown * per_count,
         run.mean[shown],

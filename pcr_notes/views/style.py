@@ -75,12 +75,12 @@ def landmark(ax: Axes, text: str, *, x: float | None = None, y: float | None = N
         ax.axvline(x, **line)
         ax.annotate(
             text,
-            (x, 1),
-            (3, -2),
+            (x, 0),
+            (3, 2),
             ("data", "axes fraction"),
             "offset points",
             ha="left",
-            va="top",
+            va="bottom",
             **note,
         )
     if y is not None:
