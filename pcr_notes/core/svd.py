@@ -12,7 +12,7 @@ from .checks import EPS, Array, Index, Mask
 from .work import one_thread
 
 # %% auto #0
-__all__ = ['triangle', 'svd', 'orient', 'principal_axes', 'reduced_svd', 'trusted']
+__all__ = ['SQUARING_LIMIT', 'triangle', 'svd', 'orient', 'principal_axes', 'reduced_svd', 'trusted']
 
 # %% ../../nbs/core/04_svd.ipynb #f189c049
 def triangle(A: Array) -> Array:
@@ -75,6 +75,9 @@ def reduced_svd(X: Array) -> tuple[Array, Array, Array]:
     return U, d * unit, Vt
 
 # %% ../../nbs/core/04_svd.ipynb #51b37fb7
+SQUARING_LIMIT = 1e-7  # the smallest eigenvalue that squaring may be asked for, over the largest
+
+
 def trusted(
     values: Array,  # (folds, k) leading eigenvalues of AᵀA, largest first
     count: Index | int,  # (folds,) how many of them are needed
@@ -83,6 +86,6 @@ def trusted(
 ) -> Mask:
     "For each fold, whether its first `count` eigenvectors are as good as the SVD's."
     top = values[:, :1] * np.reshape(loss, (-1, 1))
-    large = values > np.maximum(1e-7 * top, 4 * np.reshape(noise, (-1, 1)) ** 2)
+    large = values > np.maximum(SQUARING_LIMIT * top, 4 * np.reshape(noise, (-1, 1)) ** 2)
     large[:, :-1] &= values[:, :-1] - values[:, 1:] > 1e-11 * top
     return (large | (np.arange(values.shape[1]) >= np.reshape(count, (-1, 1)))).all(axis=1)

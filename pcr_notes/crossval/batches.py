@@ -12,7 +12,7 @@ import numpy as np
 
 from ..core.checks import Array, Index
 from ..core.eigen import Operator, leading
-from ..core.svd import trusted
+from ..core.svd import SQUARING_LIMIT, trusted
 from ..core.work import blocks, each
 from .fit import fit_table
 from .folds import Folds
@@ -30,7 +30,6 @@ class _Problem:
 
     operator: Operator
     probes: Array  # (F, t + q, m): the held-out rows, then the responses
-    dual: bool  # whether the eigenvectors are the u_j, and not the v_j
     slopes: Callable[[Array], Array]  # turns a combination of eigenvectors into (F, N, q) slopes
     centred: Array  # (F, t, N + q) held-out rows less the training mean
     factor: Array  # (F, N)
@@ -45,7 +44,7 @@ def _loss(before: Array, after: Array) -> Array:
     return np.max(before / np.maximum(after, 1e-16 * before + 1e-300), axis=1, initial=1)
 
 # %% ../../nbs/crossval/07_batches.ipynb #94fd5a5d
-def _downdated(table: Table, folds: Folds, batch: Index) -> _Problem:
+def _downdated(table: Table, folds: Folds, hint: Array, batch: Index) -> _Problem:
     N, whole, test = table.N, total(table, root=False), folds.padded(batch)
     held = table.block(test.ravel()).reshape(*test.shape, -1)
     held -= whole.mean
@@ -75,15 +74,11 @@ def _downdated(table: Table, folds: Folds, batch: Index) -> _Problem:
     probes = np.concatenate([held[:, :, :N], whole.spread[N:, :N] - H[:, :, N:].mT @ Hx], axis=1)
     probes *= factor[:, None]
     t = H.shape[1]
-    costs, hint = (
-        (N * (N * (2 + 10 / len(batch)) + 16 * t), N * N * (2 * t + 60)),
-        table.memo["fit"][0].Vt.sum(axis=0),
-    )
-    operator = Operator(factor.shape, apply, costs[0], matrices, costs[1], hint)
+    apply_cost, matrix_cost = N * (N * (2 + 10 / len(batch)) + 16 * t), N * N * (2 * t + 60)
+    operator = Operator(factor.shape, apply, apply_cost, matrices, matrix_cost, hint)
     return _Problem(
         operator,
         probes,
-        False,
         lambda c: c * factor[:, :, None],
         held,
         factor,
@@ -150,12 +145,12 @@ def _gram(table: Table, folds: Folds, batch: Index) -> _Problem:
         train.shape, apply, n * width * (2 + 10 / len(batch)), matrices, cost + 100.0 * m * m
     )
     distinct = rows[:, 0] if kinds is None else np.count_nonzero(counts @ kinds, axis=1)
-    return _Problem(operator, probes, True, slopes, held, factor, noise, distinct, weight[:, 0], loss)
+    return _Problem(operator, probes, slopes, held, factor, noise, distinct, weight[:, 0], loss)
 
 
 def _scaled_gram(X: Array, rows: Index, factor: Array) -> Array:
     G = np.zeros((len(rows), len(rows)))
-    for columns in blocks(X.shape[1], len(rows), budget=2**18, least=6 * len(rows)):
+    for columns in blocks(X.shape[1], len(rows), least=6 * len(rows)):
         A = X[rows, columns]
         A *= factor[columns]
         G += A @ A.T
@@ -163,9 +158,9 @@ def _scaled_gram(X: Array, rows: Index, factor: Array) -> Array:
 
 # %% ../../nbs/crossval/07_batches.ipynb #9f0bd89e
 def _solve(
-    table: Table, folds: Folds, batch: Index, M: int, coefs: bool, iterate: bool
+    table: Table, folds: Folds, hint: Array, batch: Index, M: int, coefs: bool, iterate: bool
 ) -> tuple[Part | None, bool]:
-    p = (_gram if table.wide else _downdated)(table, folds, batch)
+    p = _gram(table, folds, batch) if table.wide else _downdated(table, folds, hint, batch)
     rank = np.minimum(np.minimum(np.count_nonzero(p.factor, axis=1), p.rows - 1), M)
     values, along, vectors, stalled = leading(
         p.operator, max(rank.max(), 1), p.probes, vectors=coefs, iterate=iterate
@@ -176,7 +171,7 @@ def _solve(
     M, N, t = int(rank[ok].max()), table.N, p.centred.shape[1]
     used = (np.arange(M) < rank[:, None]) & ok[:, None]
     d2 = np.where(used, values[:, :M], 1)
-    along, d = along[:, :, :M] * used[:, None], np.sqrt(d2) if p.dual else np.ones_like(d2)
+    along, d = along[:, :, :M] * used[:, None], np.sqrt(d2) if table.wide else np.ones_like(d2)
     ratio = (along[:, t:] / d2[:, None]).mT
     slopes = p.slopes(vectors[:, :M].mT @ ratio)[ok] if coefs else None
     y, length2 = p.centred[:, :, N:], squared_length(p.centred[:, :, :N], p.factor)
@@ -190,7 +185,7 @@ def _solve(
 def batched(table: Table, folds: Folds, todo: Index, M: int, coefs: bool) -> Iterator[Part]:
     "Folds solved in batches. For tall data they must be complementary."
     fit = fit_table(table, M)
-    if not len(fit.d) or fit.d[-1] ** 2 < 1e-7 * fit.d[0] ** 2:
+    if not len(fit.d) or fit.d[-1] ** 2 < SQUARING_LIMIT * fit.d[0] ** 2:
         return
     if not table.wide:  # a fold of higher rank would have lost a wild row, and fails by its `loss`
         M = len(fit.d)
@@ -208,9 +203,10 @@ def batched(table: Table, folds: Folds, todo: Index, M: int, coefs: bool) -> Ite
         size = max(2**20 // width, min(16, 2**24 // width), 1)
         batches.append(todo[:size])
         todo = todo[size:]
-    first, stalled = _solve(table, folds, batches[0], M, coefs, iterate=True)
+    hint = fit.Vt.sum(axis=0)
+    first, stalled = _solve(table, folds, hint, batches[0], M, coefs, iterate=True)
     rest = each(
-        lambda b: _solve(table, folds, b, M, coefs, not stalled)[0],
+        lambda b: _solve(table, folds, hint, b, M, coefs, not stalled)[0],
         batches[1:],
         "Fitting folds",
         table.n_jobs,
