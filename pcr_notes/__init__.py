@@ -30,10 +30,10 @@ _VIEWS = {
     "plot_risk": "risk_plots",
     "plot_theorem": "risk_plots",
     "plot_regimes": "risk_plots",
-    "explore_components": "explore_regression",
-    "explore_filters": "explore_regression",
-    "explore_caveat": "explore_regression",
-    "explore_theorem": "explore_risk",
+    "explore_components": "explore_components",
+    "explore_filters": "explore_filters",
+    "explore_caveat": "explore_caveat",
+    "explore_theorem": "explore_theorem",
     "explore_risk": "explore_risk",
 }
 
