@@ -19,5 +19,5 @@ setup(
     install_requires=settings["requirements"].split(),
     extras_require={name: settings[f"{name}_requirements"].split() for name in ("dask", "dev")},
     packages=find_packages(include=["pcr_notes*"]),
-    package_data={"pcr_notes": ["py.typed", "data/*"]},
+    package_data={"pcr_notes": ["py.typed", "base/tecator*"]},
 )

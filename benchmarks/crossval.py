@@ -10,7 +10,7 @@ import numpy as np
 from sklearn.model_selection import GroupKFold, KFold, LeaveOneOut
 
 from pcr_notes import PCRCV
-from pcr_notes.core.checks import Array, Index
+from pcr_notes.base.checks import Array, Index
 
 from . import peers
 from .measure import Row, data, peak_mib, seconds

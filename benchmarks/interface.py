@@ -13,7 +13,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
 from pcr_notes import PCR, PCRCV, compare
-from pcr_notes.core.checks import Array
+from pcr_notes.base.checks import Array
 
 from .measure import Row, data, seconds, versus
 

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from pcr_notes.core.checks import Array
+from pcr_notes.base.checks import Array
 
 Row = dict[str, Any]
 

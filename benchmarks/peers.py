@@ -20,7 +20,7 @@ from sklearn.model_selection import GridSearchCV
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
-from pcr_notes.core.checks import Array, Index
+from pcr_notes.base.checks import Array, Index
 
 Fold = Callable[[Index, Index], Array]
 

@@ -9,7 +9,7 @@ from scipy.linalg import cho_factor, cho_solve
 from scipy.optimize import brentq
 
 from pcr_notes import asymptotic_risk, expected_risk, power_law, simulate_risk
-from pcr_notes.core.checks import Array, Index
+from pcr_notes.base.checks import Array, Index
 
 from .measure import Row, peak_mib, seconds, versus
 

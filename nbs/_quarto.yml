@@ -15,26 +15,27 @@ book:
         - regression/01_pcr.ipynb
         - regression/02_shrinkage.ipynb
         - regression/03_filters.ipynb
-        - regression/04_choosing.ipynb
-        - crossval/08_leave_one_out.ipynb
-        - regression/05_caveat.ipynb
-        - regression/06_intervals.ipynb
-        - regression/07_outliers.ipynb
-        - regression/08_jackknife.ipynb
-        - regression/09_unlabeled.ipynb
-        - regression/10_estimators.ipynb
+        - regression/04_selection.ipynb
+        - regression/05_leave_one_out.ipynb
+        - regression/06_caveat.ipynb
+        - regression/07_intervals.ipynb
+        - regression/08_outliers.ipynb
+        - regression/09_jackknife.ipynb
+        - regression/10_unlabeled.ipynb
+        - regression/11_estimators.ipynb
     - part: "Part II: How many components, in theory"
       chapters:
         - risk/01_model.ipynb
-        - risk/02_descent.ipynb
+        - risk/02_simulation.ipynb
         - risk/03_below.ipynb
         - risk/04_above.ipynb
         - risk/05_regimes.ipynb
         - risk/06_general.ipynb
-        - risk/07_finite.ipynb
+        - risk/07_population.ipynb
         - risk/08_sample.ipynb
         - risk/09_estimated.ipynb
         - risk/10_curves.ipynb
+        - risk/11_trials.ipynb
     - part: "Guides and reference"
       chapters:
         - guides/01_calibration.ipynb
@@ -45,38 +46,79 @@ book:
         - guides/06_limits.ipynb
         - guides/07_symbols.ipynb
         - guides/08_api.ipynb
-    - part: "Inside the package"
+    - part: "Inside: foundations"
       chapters:
-        - core/01_checks.ipynb
-        - core/02_inputs.ipynb
-        - core/03_work.ipynb
-        - core/04_svd.ipynb
-        - core/05_secular.ipynb
-        - core/06_lanczos.ipynb
-        - core/07_eigen.ipynb
-        - core/08_min_norm.ipynb
-        - crossval/01_table.ipynb
-        - crossval/02_folds.ipynb
-        - crossval/03_summaries.ipynb
-        - crossval/04_fit.ipynb
-        - crossval/05_held_out.ipynb
-        - crossval/06_streaming.ipynb
-        - crossval/07_batches.ipynb
-        - crossval/09_routes.ipynb
-        - crossval/10_dask.ipynb
-        - regression/11_path.ipynb
-        - regression/12_base.ipynb
-        - regression/13_record.ipynb
-        - regression/14_report.ipynb
-        - regression/15_data.ipynb
+        - base/01_checks.ipynb
+        - base/02_inputs.ipynb
+        - base/03_work.ipynb
+        - base/04_report.ipynb
+        - base/05_datasets.ipynb
+    - part: "Inside: linear algebra"
+      chapters:
+        - linalg/01_tolerances.ipynb
+        - linalg/02_svd.ipynb
+        - linalg/03_secular.ipynb
+        - linalg/04_lanczos.ipynb
+        - linalg/05_dense.ipynb
+        - linalg/06_eigen.ipynb
+        - linalg/07_axes.ipynb
+        - linalg/08_min_norm.ipynb
+    - part: "Inside: the data"
+      chapters:
+        - data/01_design.ipynb
+        - data/02_dask_design.ipynb
+        - data/03_problem.ipynb
+        - data/04_folds.ipynb
+        - data/05_door.ipynb
+        - data/06_splitting.ipynb
+    - part: "Inside: one fit"
+      chapters:
+        - fitting/01_standardiser.ipynb
+        - fitting/02_moments.ipynb
+        - fitting/03_model.ipynb
+        - fitting/04_fit.ipynb
+        - fitting/05_all_rows.ipynb
+        - fitting/06_projection.ipynb
+    - part: "Inside: cross-validation"
+      chapters:
+        - crossval/01_outcomes.ipynb
+        - crossval/02_route.ipynb
+        - crossval/03_refit.ipynb
+        - crossval/04_deferred.ipynb
+        - crossval/05_merged.ipynb
+        - crossval/06_batches.ipynb
+        - crossval/07_downdate.ipynb
+        - crossval/08_gram.ipynb
+        - crossval/09_secular.ipynb
+        - crossval/10_borrowed.ipynb
+        - crossval/11_choice.ipynb
+    - part: "Inside: the estimators"
+      chapters:
+        - estimators/01_calibration.ipynb
+        - estimators/02_sketch.ipynb
+        - estimators/03_diagnosis.ipynb
+        - estimators/04_base.ipynb
+        - estimators/05_pcr.ipynb
+        - estimators/06_validation.ipynb
+        - estimators/07_pcrcv.ipynb
+        - estimators/08_compare.ipynb
+    - part: "Inside: plots and explorables"
+      chapters:
         - views/01_style.ipynb
-        - views/02_plots.ipynb
-        - views/03_risk_plots.ipynb
-        - views/04_svg.ipynb
-        - views/05_explorable.ipynb
-        - views/06_explore_regression.ipynb
-        - views/07_explore_risk.ipynb
-        - views/08_demo.ipynb
+        - views/02_reading.ipynb
+        - views/03_labels.ipynb
+        - views/04_plots.ipynb
+        - views/05_risk_plots.ipynb
+        - views/06_svg.ipynb
+        - views/07_page.ipynb
+        - views/08_explorable.ipynb
+        - views/09_coefficient_view.ipynb
+        - views/10_explore_components.ipynb
+        - views/11_explore_filters.ipynb
+        - views/12_explore_caveat.ipynb
+        - views/13_explore_theorem.ipynb
+        - views/14_explore_risk.ipynb
+        - views/15_demo.ipynb
 
 format:
   html:

@@ -5,10 +5,11 @@ __version__ = "0.1.0"
 from importlib import import_module
 from typing import Any
 
-from .core.min_norm import min_norm_path
-from .regression.compare import compare
-from .regression.data import load_tecator
-from .regression.estimators import PCR, PCRCV
+from .base.datasets import load_tecator
+from .estimators.compare import compare
+from .estimators.pcr import PCR
+from .estimators.pcrcv import PCRCV
+from .linalg.min_norm import min_norm_path
 from .regression.pcr import pcr_path
 from .risk.above import asymptotic_risk, stieltjes
 from .risk.below import optimal_alpha

@@ -12,7 +12,9 @@ from pcr_notes import PCR, PCRCV, load_tecator, pcr_path
 
 
 def fit(route, X, y=None, **arguments):
-    return PCRCV(cv=route.splits, scale=route.scale).fit(X, route.y if y is None else y, **arguments)
+    return route.PCRCV(cv=route.splits, scale=route.scale).fit(
+        X, route.y if y is None else y, **arguments
+    )
 
 
 def matches_refit(route, X, y=None, rtol=1e-9, w=None, cutoff=1e-12):

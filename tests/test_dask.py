@@ -12,8 +12,8 @@ from numpy.testing import assert_allclose, assert_array_equal
 from sklearn.model_selection import TimeSeriesSplit
 
 from pcr_notes import PCR, PCRCV, load_tecator, power_law, simulate_risk
-from pcr_notes.crossval import lazy as lazy_module
-from pcr_notes.regression.data import factor_data
+from pcr_notes.base.datasets import factor_data
+from pcr_notes.data import dask_design
 
 X, y, *_ = factor_data(4000, 12, rng=0)
 X += 1e4
@@ -79,9 +79,9 @@ def test_a_worker_killed_while_summarising(client, tmp_path, monkeypatch):
         if len(block) == 992 and not marker.exists():
             marker.write_text(str(os.getpid()))
             os.kill(os.getpid(), signal.SIGKILL)
-        return lazy_module._reduce_chunk(block, *rest)  # on the worker, this is the real one
+        return dask_design._reduce_chunk(block, *rest)  # on the worker, this is the real one
 
-    monkeypatch.setattr(lazy_module, "_reduce_chunk", die_once)
+    monkeypatch.setattr(dask_design, "_reduce_chunk", die_once)
     model = PCRCV().fit(lazy(X), y)
     client.wait_for_workers(2)
     assert int(marker.read_text()) not in [os.getpid(), *client.run(os.getpid).values()]
@@ -106,7 +106,7 @@ def test_simulation_on_the_cluster(client):
             "row 2600, column 0",
         ),
         (lambda: PCR().fit(X, y).diagnose(lazy(X)), "in memory"),
-        (lambda: PCR().fit(X, y).predict(lazy(X)[:, :3]), "columns"),
+        (lambda: PCR().fit(X, y).predict(lazy(X)[:, :3]), "expecting 12 features"),
     ],
 )
 def test_refusals(call, message):

@@ -19,8 +19,8 @@ from sklearn.preprocessing import StandardScaler
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
 from pcr_notes import PCR, PCRCV, min_norm_path
-from pcr_notes.core import work
-from pcr_notes.regression import estimators
+from pcr_notes.base import work
+from pcr_notes.estimators import pcr, pcrcv, validation
 
 rng = np.random.default_rng(0)
 X = rng.normal(size=(30, 4))
@@ -211,14 +211,19 @@ def test_impossible_requests(call, message):
 
 
 @pytest.mark.parametrize(
-    ("model", "step"), [(PCR(), "own_path"), (PCRCV(), "cross_validate"), (PCRCV(), "from_folds")]
+    ("model", "module", "step"),
+    [
+        (PCR(), pcr, "in_user_units"),
+        (PCRCV(), validation, "cross_validate"),
+        (PCRCV(), pcrcv, "Calibration"),
+    ],
 )
-def test_an_interrupted_fit_does_not_predict(model, step, monkeypatch):
-    def interrupt(*_):
+def test_an_interrupted_fit_does_not_predict(model, module, step, monkeypatch):
+    def interrupt(*_, **__):
         raise KeyboardInterrupt
 
     model.fit(X, y)
-    monkeypatch.setattr(estimators, step, interrupt)
+    monkeypatch.setattr(module, step, interrupt)
     with pytest.raises(KeyboardInterrupt):
         model.fit(X, -y)
     with pytest.raises(NotFittedError):

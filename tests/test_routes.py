@@ -1,5 +1,6 @@
 """Seeded sweeps that hold every route to the plain refit."""
 
+import forced
 import numpy as np
 import plain
 import pytest
@@ -7,10 +8,11 @@ from numpy.testing import assert_allclose
 from sklearn.model_selection import KFold, LeaveOneOut, RepeatedKFold, ShuffleSplit, TimeSeriesSplit
 
 from pcr_notes import PCRCV
-from pcr_notes.core import eigen
-from pcr_notes.crossval import routes
-from pcr_notes.crossval.folds import make_folds
-from pcr_notes.crossval.table import new_table
+from pcr_notes.crossval.choice import ROUTES, cross_validate
+from pcr_notes.crossval.downdate import DowndatedScatter
+from pcr_notes.crossval.gram import CentredGram
+from pcr_notes.linalg import eigen
+from pcr_notes.linalg.lanczos import lanczos
 
 
 def random_splits(rng, n):
@@ -56,23 +58,55 @@ def test_random_problems(seed):
     assert_allclose(model.coef_.T, slopes, atol=1e-8 * np.abs(slopes).max())
 
 
-def test_each_fast_route_answers_for_clean_data(route):
-    table = new_table(route.X, route.y, None, route.scale)
-    folds = make_folds(route.splits, route.X, route.y, None, table, None)
-    first = [*routes.choose_routes(table, folds, 3), lambda *a: routes.streaming(*a, root=True)][0]
-    assert sum(len(part.folds) for part in first(table, folds, np.arange(len(folds)), 3, False)) == len(
-        folds
-    )
+@pytest.mark.parametrize("name", forced.SHORTCUTS)
+@pytest.mark.parametrize("seed", range(250, 290))
+def test_random_problems_on_every_route(name, seed):
+    X, Y, w, splits, scale, most = random_case(seed)
+    model = forced.pcrcv_with(forced.SHORTCUTS[name])(most, cv=splits, scale=scale).fit(X, Y, w)
+    want = plain.curve(X, Y, splits, scale, w)
+    assert_allclose(model.cv_rmse_, want[: None if most is None else most + 1], rtol=1e-7)
+
+
+def test_each_route_answers_for_clean_data(route):
+    job = forced.job(route.X, route.y, route.splits, 3, route.scale)
+    answered = cross_validate(job, forced.SHORTCUTS[route.name]).folds_by_route
+    assert list(answered.values()) == [len(route.splits)]
+    assert ("refit" in answered) == (route.name == "refit")
+
+
+def test_every_route_is_among_those_that_the_tests_force():
+    tested = {type(route) for shortcuts in forced.SHORTCUTS.values() for route in shortcuts or []}
+    assert tested == {type(route) for route in ROUTES}
+
+
+@pytest.mark.parametrize(
+    ("shape", "decay", "cv", "scale", "name"),
+    [
+        ((40, 8), 1, "loo", False, "secular equation"),
+        ((20, 50), 1, "loo", True, "centred Gram matrix"),
+        ((40, 8), 1, "loo", True, "downdated scatter"),
+        ((9000, 8), 1, 5, True, "merged scatters"),
+        ((40, 8), 1, TimeSeriesSplit(3), True, "merged scatters"),
+        ((40, 8), 1e-6, "loo", True, "merged roots"),
+        ((20, 8), 1e-6, "loo", True, "refit"),
+    ],
+)
+def test_shape_and_conditioning_choose_the_route(shape, decay, cv, scale, name):
+    rng = np.random.default_rng(0)
+    rotation = np.linalg.qr(rng.normal(size=(shape[1], shape[1]))).Q
+    X = rng.normal(size=shape) * np.geomspace(1, decay, shape[1]) @ rotation
+    held = cross_validate(forced.job(X, rng.normal(size=len(X)), cv, 8, scale))
+    assert list(held.folds_by_route) == [name]
 
 
 @pytest.fixture
 def certain(monkeypatch):
     """Records, for each fold given to Lanczos, whether it vouched."""
-    record, lanczos = [], eigen.lanczos
+    record = []
 
     def spy(*arguments):
         result = lanczos(*arguments)
-        record.extend(result[3])
+        record.extend(result.certain)
         return result
 
     monkeypatch.setattr(eigen, "lanczos", spy)
@@ -103,7 +137,10 @@ def test_lanczos_is_used_and_exact(n, N, scale, certain):
 def test_a_repeated_eigenvalue_is_counted_twice(repeated, split, certain):
     values = 1 / np.arange(1.0, 601.0)
     values[repeated + 1] = values[repeated] * (1 - split)
-    found = eigen.leading(eigen.Operator.of(np.diag(values)), 9, np.ones((1, 1, 600)))
+    operator = eigen.single_matrix(np.diag(values))
+    found = eigen.solve_cheaply(
+        eigen.Eigenproblems(operator=operator, M=9, probes=np.ones((1, 1, 600)), with_vectors=False)
+    )
     assert len(certain) == 1
     assert_allclose(found.values[0, :9], values[:9], rtol=1e-12)
 
@@ -133,9 +170,10 @@ def test_lanczos_never_vouches_for_a_missed_copy(power, M):
     for j in range(M):
         diagonal[j, j + 1] = diagonal[j, j]
     for batch in (diagonal, *diagonal[:, None]):
-        values, _, _, vouched = eigen.lanczos(lambda v, batch=batch: batch * v, batch.shape, M, 200)
-        assert_allclose(values[vouched], batch[vouched, :M], rtol=1e-10)
-    assert vouched.all()  # the last matrix has no tie
+        start = np.random.default_rng(0).normal(size=batch.shape)
+        found = lanczos(lambda v, batch=batch: batch * v, start, M, 200)
+        assert_allclose(found.values[found.certain], batch[found.certain, :M], rtol=1e-10)
+    assert found.certain.all()  # the last matrix has no tie
 
 
 @pytest.mark.parametrize("seed", range(120))
@@ -161,7 +199,6 @@ def test_rank_deficient_data_stay_on_the_fast_route(kind):
     if kind == "indicators":
         X = np.c_[rng.normal(size=(36, 3)), np.eye(3)[np.arange(36) % 3]]
     y, splits = rng.normal(size=36), list(KFold(6).split(X))
-    table = new_table(X, y, None, True)
-    parts = routes.batched(table, make_folds(splits, X, y, None, table, None), np.arange(6), 35, False)
-    assert sum(len(part.folds) for part in parts) == 6
+    job = forced.job(X, y, splits, min(X.shape[1], 35))
+    assert "refit" not in cross_validate(job, [DowndatedScatter(), CentredGram()]).folds_by_route
     assert_allclose(PCRCV(cv=splits).fit(X, y).cv_rmse_, plain.curve(X, y, splits), rtol=1e-9)

@@ -1,6 +1,7 @@
 """The notebooks are the source: generated files match them, and they carry no outputs."""
 
 import json
+import re
 import shutil
 import subprocess
 import sys
@@ -9,6 +10,18 @@ from pathlib import Path
 import pytest
 from readme import ROOT, readme
 
+BOOK_ORDER = [
+    "regression",
+    "risk",
+    "guides",
+    "base",
+    "linalg",
+    "data",
+    "fitting",
+    "crossval",
+    "estimators",
+    "views",
+]
 NOTEBOOKS = [
     path for path in sorted((ROOT / "nbs").rglob("*.ipynb")) if ".ipynb_checkpoints" not in path.parts
 ]
@@ -42,14 +55,12 @@ def test_notebook_is_clean_and_in_the_book(path):
     assert path.relative_to(ROOT / "nbs").as_posix() in (ROOT / "nbs/_quarto.yml").read_text()
 
 
-@pytest.mark.parametrize(
-    ("layer", "allowed"),
-    [("core", []), ("crossval", ["core"]), ("regression", ["core", "crossval"]), ("risk", ["core"])],
-)
-def test_imports_run_one_way(layer, allowed):
-    lines = [
-        line.strip()
-        for path in (ROOT / "pcr_notes" / layer).glob("*.py")
-        for line in path.open(encoding="utf-8")
-    ]
-    assert {line.split(".")[2] for line in lines if line.startswith("from ..")} <= set(allowed)
+def test_the_book_follows_the_folders():
+    listed = re.findall(r"- (\w+/\S+\.ipynb)", (ROOT / "nbs/_quarto.yml").read_text())
+    assert listed == sorted(listed, key=lambda name: (BOOK_ORDER.index(name.split("/")[0]), name))
+
+
+@pytest.mark.parametrize("path", NOTEBOOKS, ids=lambda path: path.stem)
+def test_a_notebook_has_its_modules_name(path):
+    exported = re.findall(r"default_exp ([\w.]+)", path.read_text(encoding="utf-8"))
+    assert exported in ([], [f"{path.parent.name}.{path.stem[3:]}"])

@@ -10,7 +10,7 @@ from sklearn.linear_model import Ridge
 from sklearn.model_selection import GroupKFold, KFold, TimeSeriesSplit
 
 from pcr_notes import PCR, PCRCV, compare
-from pcr_notes.regression.data import factor_data
+from pcr_notes.base.datasets import factor_data
 
 SETTINGS = {
     "tall": {"n": 120, "N": 8},
@@ -51,14 +51,16 @@ def test_too_few_rows_for_the_level():
 
 def test_held_out_distances_equal_a_refit(route):
     X = np.c_[route.X, np.arange(30) == 0]
-    model = PCRCV(3, cv=route.splits, scale=route.scale).fit(X, route.y)
+    model = route.PCRCV(3, cv=route.splits, scale=route.scale).fit(X, route.y)
     refits = [
         PCR(model.n_components_, scale=route.scale).fit(X[train], route.y[train]).diagnose(X[test])
         for train, test in route.splits
     ]
+    kept = model.calibration_.distances.solve()
+    order = np.argsort(kept.rows.numbers)
     for field in ("t2", "q"):
         want = np.concatenate([getattr(refit, field) for refit in refits])
-        assert_allclose(np.sort(getattr(model._reference, field)), np.sort(want), rtol=1e-7, atol=1e-12)
+        assert_allclose(getattr(kept.distances, field)[order], want, rtol=1e-7, atol=1e-12)
 
 
 @pytest.mark.parametrize("shape", [(30, 4), (12, 40)])
@@ -87,7 +89,7 @@ def test_one_bad_training_row_does_not_hide_itself(model):
 
 def test_jackknife_on_every_route(route):
     Y, w = np.c_[route.y, route.X[:, 0] * 1e40], 1 + np.arange(30) % 3
-    model = PCRCV(3, cv=route.splits, scale=route.scale, jackknife=True).fit(route.X, Y, w)
+    model = route.PCRCV(3, cv=route.splits, scale=route.scale, jackknife=True).fit(route.X, Y, w)
     slopes = [
         plain.refit(route.X[i], Y[i], route.scale, w[i])[2][model.n_components_] for i, _ in route.splits
     ]
@@ -187,3 +189,15 @@ def test_a_changed_constant_is_judged_alike_in_any_units():
     X, new = np.c_[X, np.ones(40)], np.c_[X[:2], [1, 50]]
     for unit in (1e-6, 1, 1e6):
         assert PCR(2).fit(X * unit, y).diagnose(new * unit).outlier.tolist() == [False, True]
+
+
+@pytest.mark.parametrize("model", [PCR(), PCR(scale=False), PCRCV(), PCRCV(scale=False)], ids=str)
+@pytest.mark.parametrize("N", [1, 2, 5])
+def test_limits_with_no_remainder_do_not_hang_on_rounding(model, N):
+    for seed in range(40):
+        rng = np.random.default_rng(seed)
+        X = rng.normal(size=(25, N))
+        y = X @ np.arange(1, N + 1)
+        forward = model.fit(X, y).diagnose(X)
+        backward = model.fit(X[::-1], y[::-1]).diagnose(X)
+        assert_allclose([forward.t2_limit, forward.q_limit], [backward.t2_limit, backward.q_limit])

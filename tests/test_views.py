@@ -11,7 +11,7 @@ from numpy.testing import assert_allclose
 
 import pcr_notes
 from pcr_notes import PCR, PCRCV, load_tecator
-from pcr_notes.regression.data import factor_data
+from pcr_notes.base.datasets import factor_data
 from pcr_notes.views.demo import main
 
 NAMES = ["cost $ (a_b) $", "<b>x</b>", r"$\nonsense$", "_hidden"]

@@ -24,7 +24,7 @@ EXPLORABLES = {
     "index.html": pcr_notes.explore_theorem,
     "regression/02_shrinkage.html": partial(pcr_notes.explore_components, meat.X, meat.fat),
     "regression/03_filters.html": partial(pcr_notes.explore_filters, meat.X, meat.fat),
-    "regression/05_caveat.html": pcr_notes.explore_caveat,
+    "regression/06_caveat.html": pcr_notes.explore_caveat,
     "risk/05_regimes.html": pcr_notes.explore_theorem,
     "risk/08_sample.html": pcr_notes.explore_risk,
     "guides/03_experiments.html": partial(
