@@ -102,6 +102,7 @@ book:
         - estimators/06_validation.ipynb
         - estimators/07_pcrcv.ipynb
         - estimators/08_compare.ipynb
+        - estimators/09_upgrade.ipynb
     - part: "Inside: plots and explorables"
       chapters:
         - views/01_style.ipynb

@@ -2,13 +2,14 @@
 
 __version__ = "0.1.0"
 
+from collections.abc import Callable
 from importlib import import_module
-from typing import Any
 
 from .base.datasets import load_tecator
 from .estimators.compare import compare
 from .estimators.pcr import PCR
 from .estimators.pcrcv import PCRCV
+from .estimators.upgrade import upgrade_pickle
 from .linalg.min_norm import min_norm_path
 from .regression.pcr import pcr_path
 from .risk.above import asymptotic_risk, stieltjes
@@ -53,11 +54,12 @@ __all__ = [
     "power_law",
     "simulate_risk",
     "stieltjes",
+    "upgrade_pickle",
 ]
 __all__ += _VIEWS
 
 
-def __getattr__(name: str) -> Any:
+def __getattr__(name: str) -> Callable[..., object]:
     if name not in _VIEWS:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
     return getattr(import_module(f".views.{_VIEWS[name]}", __name__), name)

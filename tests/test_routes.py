@@ -7,7 +7,7 @@ import pytest
 from numpy.testing import assert_allclose
 from sklearn.model_selection import KFold, LeaveOneOut, RepeatedKFold, ShuffleSplit, TimeSeriesSplit
 
-from pcr_notes import PCRCV
+from pcr_notes import PCR, PCRCV
 from pcr_notes.crossval.choice import ROUTES, cross_validate
 from pcr_notes.crossval.downdate import DowndatedScatter
 from pcr_notes.crossval.gram import CentredGram
@@ -202,3 +202,10 @@ def test_rank_deficient_data_stay_on_the_fast_route(kind):
     job = forced.job(X, y, splits, min(X.shape[1], 35))
     assert "refit" not in cross_validate(job, [DowndatedScatter(), CentredGram()]).folds_by_route
     assert_allclose(PCRCV(cv=splits).fit(X, y).cv_rmse_, plain.curve(X, y, splits), rtol=1e-9)
+
+
+def test_many_equal_eigenvalues():
+    X = np.repeat(np.eye(48), 5, axis=0)
+    y = np.arange(240.0)
+    errors = [y[i] - PCR(1).fit(np.delete(X, i, 0), np.delete(y, i)).predict(X[[i]]) for i in range(240)]
+    assert_allclose(PCRCV(1).fit(X, y).cv_rmse_[1], np.sqrt(np.mean(np.square(errors))))

@@ -136,7 +136,7 @@ def _operator(products: _ScaledProducts | _FixedProducts, training: _Training) -
         matrix_cost=forming_cost + CENTRING_COST * m * m,
     )
 
-# %% ../../nbs/crossval/08_gram.ipynb #c0055f1d
+# %% ../../nbs/crossval/08_gram.ipynb #eccf4627
 @dataclass(frozen=True, kw_only=True, eq=False)
 class _Shared:
     rows: Block  # all of them
@@ -155,7 +155,7 @@ def _share(job: Job, fit: Fit) -> _Shared:
     K = None
     if not job.problem.scale:
         root_weights = np.sqrt(rows.weights)
-        K = job.all_rows.square.product / root_weights / root_weights[:, None]
+        K = job.all_rows.gram.product / root_weights / root_weights[:, None]
     return _Shared(rows=rows, K=K, copy_of=None if fit.axes.squared else _first_copies(rows.X))
 
 # %% ../../nbs/crossval/08_gram.ipynb #edc67b96

@@ -99,7 +99,7 @@ def choose_count(validation: Validation, rule: str) -> int:
     chosen = RULES[rule](validation.job.problem, validation.held)
     return min(chosen, len(validation.model.components))
 
-# %% ../../nbs/estimators/06_validation.ipynb #5bac62a2
+# %% ../../nbs/estimators/06_validation.ipynb #759d5823
 def _kept_slopes(held: HeldOut, M: int) -> Array | None:
     "(folds, N, responses) every fold's slopes, if every outcome has kept them."
     slopes = [outcome.slopes(M) for outcome in held.outcomes]
@@ -110,6 +110,8 @@ def _kept_slopes(held: HeldOut, M: int) -> Array | None:
 def jackknife_errors(validation: Validation, M: int) -> Array:
     "(N, responses) standard errors of the slopes with M components, in the user's units."
     job = validation.job
+    if M == 0:  # every fold predicts its mean, with no slopes to vary
+        return np.zeros((job.problem.N, job.problem.n_responses))
     slopes = _kept_slopes(validation.held, M)
     if slopes is None:
         again = cross_validate(replace(job, M=M, with_slopes=True), validation.shortcuts)

@@ -13,18 +13,8 @@ from ..base.work import one_thread
 from .tolerances import EPS, Rounding, nearly_tied, rank_tolerance
 
 # %% auto #0
-__all__ = ['QR_PANEL', 'EQUALLY_LARGE', 'TIE_MARGIN', 'LEFTOVER_MEAN', 'LEFTOVER_MARGIN', 'svd', 'triangle', 'signs',
-           'settled_svd', 'svd_as_given']
-
-# %% ../../nbs/linalg/02_svd.ipynb #17971f53
-def svd(A: Array) -> tuple[Array, Array, Array]:
-    "The thin SVD (U, d, Vᵀ) of A."
-    rows, columns = A.shape
-    if rows < columns:
-        V, d, Ut = svd(A.T)
-        return Ut.T, d, V.T
-    with one_thread(columns):
-        return np.linalg.svd(A, full_matrices=False)
+__all__ = ['QR_PANEL', 'VERY_OBLONG', 'FEWEST_COLUMNS_FOR_QR', 'EQUALLY_LARGE', 'TIE_MARGIN', 'LEFTOVER_MEAN', 'LEFTOVER_MARGIN',
+           'triangle', 'svd', 'signs', 'settled_svd', 'svd_as_given']
 
 # %% ../../nbs/linalg/02_svd.ipynb #fa5a1fb1
 QR_PANEL = 32  # columns that LAPACK reduces at a time; its own default
@@ -38,6 +28,32 @@ def triangle(A: Array) -> Array:
     with one_thread(columns):
         factored, _, _ = lapack.dgeqrt(min(QR_PANEL, columns), A)
     return np.triu(factored[:columns])
+
+# %% ../../nbs/linalg/02_svd.ipynb #3cfb1d6b
+def _svd_through_qr(A: Array) -> tuple[Array, Array, Array]:
+    columns = A.shape[1]
+    reflections, panels, _ = lapack.dgeqrt(min(QR_PANEL, columns), A)
+    triangle_u, d, Vt = np.linalg.svd(np.triu(reflections[:columns]))
+    padded = np.zeros(A.shape, order="F")
+    padded[:columns] = triangle_u
+    U, _ = lapack.dgemqrt(reflections, panels, padded, overwrite_c=True)
+    return U, d, Vt
+
+# %% ../../nbs/linalg/02_svd.ipynb #e08e86b9
+VERY_OBLONG = 8  # rows for each column; with fewer, our own QR step gains nothing
+FEWEST_COLUMNS_FOR_QR = 16  # with fewer, the extra calls cost more than they save
+
+
+def svd(A: Array) -> tuple[Array, Array, Array]:
+    "The thin SVD (U, d, Vᵀ) of A."
+    rows, columns = A.shape
+    if rows < columns:
+        V, d, Ut = svd(A.T)
+        return Ut.T, d, V.T
+    with one_thread(columns):
+        if rows >= VERY_OBLONG * columns and columns >= FEWEST_COLUMNS_FOR_QR:
+            return _svd_through_qr(A)
+        return np.linalg.svd(A, full_matrices=False)
 
 # %% ../../nbs/linalg/02_svd.ipynb #255c0043
 EQUALLY_LARGE = 1 - 1e-6  # of the largest entry; leaves room for any solver's rounding
