@@ -84,12 +84,12 @@ book:
         - crossval/01_outcomes.ipynb
         - crossval/02_route.ipynb
         - crossval/03_refit.ipynb
-        - crossval/04_deferred.ipynb
-        - crossval/05_merged.ipynb
-        - crossval/06_batches.ipynb
-        - crossval/07_downdate.ipynb
-        - crossval/08_gram.ipynb
-        - crossval/09_secular.ipynb
+        - crossval/04_batches.ipynb
+        - crossval/05_downdate.ipynb
+        - crossval/06_gram.ipynb
+        - crossval/07_secular.ipynb
+        - crossval/08_deferred.ipynb
+        - crossval/09_merged.ipynb
         - crossval/10_borrowed.ipynb
         - crossval/11_choice.ipynb
     - part: "Inside: the estimators"

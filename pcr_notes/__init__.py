@@ -1,5 +1,22 @@
 """Principal components regression: estimators for your data, and the theory of their risk."""
 
+# For a reader of the source. Imports run one way:
+#     base <- linalg <- regression <- data <- fitting <- crossval <- estimators <- views
+#
+# n, N      rows in use, and features
+# K, M      components that a model holds, and components in use; a `count` is any such number
+# gamma     the regression coefficients of the scores; `slopes` are those of the features
+# rows      row numbers, counted from 0 over the rows of positive weight; `user_rows` are the user's own
+# weights   one for each row; `weight` is their sum
+# group     rows that are held out together; a row with no group is its own
+# door      `data.door`, where the user's input is checked, once
+# working coordinates
+#           X and Y less an origin, after a power of two has tamed extreme units (`data.problem`)
+# cell      a set of rows that one pass over the data reduces to one result
+# rounding  floating-point error; `cancellation` is the factor by which a subtraction magnified it
+# route     a way to fit folds; a `solver` is a way to find eigenpairs
+# vouch     to have checked that an answer is as good as the SVD's, to about nine digits
+
 __version__ = "0.1.0"
 
 from collections.abc import Callable

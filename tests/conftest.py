@@ -8,7 +8,7 @@ from sklearn.model_selection import KFold, LeaveOneOut
 
 matplotlib.use("Agg")
 
-ROUTES_AND_SHAPES = [(name, wide) for name in forced.SHORTCUTS for wide in (False, True)]
+ROUTES_AND_SHAPES = [(name, wide) for name in forced.ROUTES_BY_NAME for wide in (False, True)]
 ROUTES_AND_SHAPES.remove(("scatters", True))  # that route is for tall data only
 
 
@@ -24,7 +24,7 @@ def route(request):
     splitter = LeaveOneOut() if name in ("secular", "chosen") else KFold(7)
     return SimpleNamespace(
         name=name,
-        PCRCV=forced.pcrcv_with(forced.SHORTCUTS[name]),
+        PCRCV=forced.pcrcv_with(forced.ROUTES_BY_NAME[name]),
         wide=wide,
         X=X,
         y=y,

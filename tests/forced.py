@@ -19,7 +19,7 @@ def lanczos_if_possible(problems):
 
 
 # A route that does not support a job is skipped, and the plain refit always comes last.
-SHORTCUTS = {
+ROUTES_BY_NAME = {
     "chosen": None,
     "secular": [SecularEquation()],
     "batched": [DowndatedScatter(), CentredGram()],
@@ -30,13 +30,13 @@ SHORTCUTS = {
 }
 
 
-def pcrcv_with(shortcuts):
+def pcrcv_with(routes):
     class Forced(PCRCV):
-        _shortcuts = shortcuts
+        _routes = routes
 
     return Forced
 
 
 def job(X, y, cv, M, scale=True, w=None):
     problem = read_problem(X, y, sample_weight=w, scale=scale).problem
-    return Job(all_rows=AllRows(problem), folds=read_folds(cv, problem, X=X), M=M)
+    return Job(all_rows=AllRows(problem), folds=read_folds(cv, problem, X=X), max_components=M)

@@ -1,5 +1,7 @@
 """Seeded sweeps that hold every route to the plain refit."""
 
+from dataclasses import replace
+
 import forced
 import numpy as np
 import plain
@@ -11,6 +13,7 @@ from pcr_notes import PCR, PCRCV
 from pcr_notes.crossval.choice import ROUTES, cross_validate
 from pcr_notes.crossval.downdate import DowndatedScatter
 from pcr_notes.crossval.gram import CentredGram
+from pcr_notes.crossval.refit import Refit
 from pcr_notes.linalg import eigen
 from pcr_notes.linalg.lanczos import lanczos
 
@@ -58,24 +61,24 @@ def test_random_problems(seed):
     assert_allclose(model.coef_.T, slopes, atol=1e-8 * np.abs(slopes).max())
 
 
-@pytest.mark.parametrize("name", forced.SHORTCUTS)
+@pytest.mark.parametrize("name", forced.ROUTES_BY_NAME)
 @pytest.mark.parametrize("seed", range(250, 290))
 def test_random_problems_on_every_route(name, seed):
     X, Y, w, splits, scale, most = random_case(seed)
-    model = forced.pcrcv_with(forced.SHORTCUTS[name])(most, cv=splits, scale=scale).fit(X, Y, w)
+    model = forced.pcrcv_with(forced.ROUTES_BY_NAME[name])(most, cv=splits, scale=scale).fit(X, Y, w)
     want = plain.curve(X, Y, splits, scale, w)
     assert_allclose(model.cv_rmse_, want[: None if most is None else most + 1], rtol=1e-7)
 
 
 def test_each_route_answers_for_clean_data(route):
     job = forced.job(route.X, route.y, route.splits, 3, route.scale)
-    answered = cross_validate(job, forced.SHORTCUTS[route.name]).folds_by_route
+    answered = cross_validate(job, forced.ROUTES_BY_NAME[route.name]).folds_by_route
     assert list(answered.values()) == [len(route.splits)]
     assert ("refit" in answered) == (route.name == "refit")
 
 
 def test_every_route_is_among_those_that_the_tests_force():
-    tested = {type(route) for shortcuts in forced.SHORTCUTS.values() for route in shortcuts or []}
+    tested = {type(route) for routes in forced.ROUTES_BY_NAME.values() for route in routes or []}
     assert tested == {type(route) for route in ROUTES}
 
 
@@ -106,7 +109,7 @@ def certain(monkeypatch):
 
     def spy(*arguments):
         result = lanczos(*arguments)
-        record.extend(result.certain)
+        record.extend(result.vouched)
         return result
 
     monkeypatch.setattr(eigen, "lanczos", spy)
@@ -172,8 +175,8 @@ def test_lanczos_never_vouches_for_a_missed_copy(power, M):
     for batch in (diagonal, *diagonal[:, None]):
         start = np.random.default_rng(0).normal(size=batch.shape)
         found = lanczos(lambda v, batch=batch: batch * v, start, M, 200)
-        assert_allclose(found.values[found.certain], batch[found.certain, :M], rtol=1e-10)
-    assert found.certain.all()  # the last matrix has no tie
+        assert_allclose(found.values[found.vouched], batch[found.vouched, :M], rtol=1e-10)
+    assert found.vouched.all()  # the last matrix has no tie
 
 
 @pytest.mark.parametrize("seed", range(120))
@@ -209,3 +212,34 @@ def test_many_equal_eigenvalues():
     y = np.arange(240.0)
     errors = [y[i] - PCR(1).fit(np.delete(X, i, 0), np.delete(y, i)).predict(X[[i]]) for i in range(240)]
     assert_allclose(PCRCV(1).fit(X, y).cv_rmse_[1], np.sqrt(np.mean(np.square(errors))))
+
+
+class Repeats(Refit):
+    def run(self, job, pending):
+        return super().run(job, np.r_[pending, pending])
+
+
+class ForgetsSlopes(Refit):
+    def run(self, job, pending):
+        return super().run(replace(job, with_slopes=False), pending)
+
+
+@pytest.mark.parametrize(("broken", "message"), [(Repeats, "not pending"), (ForgetsSlopes, "no slopes")])
+def test_a_route_that_breaks_its_promise_is_caught(broken, message):
+    X = np.random.default_rng(0).normal(size=(20, 3))
+    with pytest.raises(RuntimeError, match=message):
+        forced.pcrcv_with([broken()])(jackknife=True).fit(X, X.sum(axis=1))
+
+
+def test_a_numpy_integer_is_a_count_and_not_a_fraction():
+    X = np.random.default_rng(0).normal(size=(20, 6))
+    job = forced.job(X, X.sum(axis=1), 5, np.int64(3))
+    assert len(job.all_rows.fit(np.int64(3)).model.components) == 3
+    assert cross_validate(job, []).count == 3
+
+
+def test_the_routes_that_answered_are_logged(caplog):
+    X = np.random.default_rng(0).normal(size=(20, 3))
+    with caplog.at_level("DEBUG", logger="pcr_notes"):
+        PCRCV().fit(X, X.sum(axis=1))
+    assert "{'downdated scatter': 20}" in caplog.text

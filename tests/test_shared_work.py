@@ -46,6 +46,6 @@ def test_unscaled_tall_leave_one_out_takes_one_svd_and_no_scatter(count_calls):
 
 
 def test_a_refit_does_not_summarise_the_rows_that_it_tabulates(count_calls):
-    roots = count_calls(moments.Root, "of")
+    roots = count_calls(moments.ScatterRoot, "of")
     PCRCV(cv=5).fit(*data(20, 8, decay=1e-6))
     assert sorted(len(block.X) for (block,) in roots) == [16] * 5 + [20]

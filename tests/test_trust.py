@@ -57,7 +57,7 @@ def test_held_out_distances_equal_a_refit(route):
         for train, test in route.splits
     ]
     kept = model.calibration_.distances.solve()
-    order = np.argsort(kept.rows.numbers)
+    order = np.argsort(kept.identity.numbers)
     for field in ("t2", "q"):
         want = np.concatenate([getattr(refit, field) for refit in refits])
         assert_allclose(getattr(kept.distances, field)[order], want, rtol=1e-7, atol=1e-12)

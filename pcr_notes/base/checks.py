@@ -13,7 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 # %% auto #0
-__all__ = ['Array', 'Index', 'Mask', 'Numbers', 'DOUBLES_IN_A_GIB', 'LARGEST_RESULT_GIB', 'require', 'whole', 'one_of',
+__all__ = ['Array', 'Index', 'Mask', 'Numbers', 'DOUBLES_PER_GIB', 'LARGEST_RESULT_GIB', 'require', 'whole', 'one_of',
            'real_or_nan', 'probability', 'positive', 'non_negative', 'refuse_large']
 
 # %% ../../nbs/base/01_checks.ipynb #ecaca841
@@ -73,14 +73,14 @@ def non_negative(name: str, value: object) -> float:
     require(name, value, 0 <= number < np.inf, "a finite number, 0 or more")
     return number
 
-# %% ../../nbs/base/01_checks.ipynb #19f266ef
-DOUBLES_IN_A_GIB = 2**27
+# %% ../../nbs/base/01_checks.ipynb #46ba1034
+DOUBLES_PER_GIB = 2**27
 LARGEST_RESULT_GIB = 4  # leaves room for the data and the working copies on a laptop
 
 
 def refuse_large(what: str, doubles: float, way_out: str) -> None:
     "Raise if a result of this many doubles would pass the size limit."
-    gib = doubles / DOUBLES_IN_A_GIB
+    gib = doubles / DOUBLES_PER_GIB
     if gib > LARGEST_RESULT_GIB:
         raise ValueError(
             f"{what} would take {gib:,.1f} GiB, above the limit of {LARGEST_RESULT_GIB} GiB. {way_out}"

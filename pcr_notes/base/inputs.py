@@ -117,19 +117,20 @@ def _array_values(name: str, data: UserData) -> NDArray[np.generic]:
             _refuse_text(name, j, column)
     return values
 
-# %% ../../nbs/base/02_inputs.ipynb #43f00f48
+# %% ../../nbs/base/02_inputs.ipynb #60929a86
 def _cells(name: str, data: UserData) -> tuple[NDArray[np.generic], Labels | None]:
     "The cells of any container, and its column labels."
     if is_frame(data):
-        frame, labels = _wrapped(cast(IntoDataFrame, data))
-        _refuse_doubtful_columns(name, frame, labels)
-        return _frame_values(frame), labels
+        frame, columns = _wrapped(cast(IntoDataFrame, data))
+        _refuse_doubtful_columns(name, frame, columns)
+        return _frame_values(frame), columns
     if isinstance(data, np.ndarray) or not is_into_series(data):
         return _array_values(name, data), None
     series = nw.from_native(data, series_only=True)
     frame = series.alias("values").to_frame()
     _refuse_doubtful_columns(name, frame, [series.name or 0])
-    return _frame_values(frame)[:, 0], None if series.name in (None, "") else [series.name]
+    labels: Labels | None = None if series.name in (None, "") else [series.name]
+    return _frame_values(frame)[:, 0], labels
 
 
 def is_frame(data: object) -> bool:

@@ -35,13 +35,13 @@ def add_totals(parts: list[Totals]) -> Totals:
     squares = [part.squares.take(every, axis=0, mode="clip") for part in parts]
     return Totals(residuals=np.add.reduce(residuals), squares=np.add.reduce(squares))
 
-# %% ../../nbs/crossval/01_outcomes.ipynb #f68f70b7
+# %% ../../nbs/crossval/01_outcomes.ipynb #45962c6d
 @dataclass(frozen=True, kw_only=True, eq=False)
 class Outcome(ABC):
-    "The result of some of the folds."
+    "The result of some of the folds, in working coordinates."
 
     folds: Index
-    rows: Index  # the rows that they held out, fold after fold
+    rows: Index  # the problem's numbers for the rows that they held out, fold after fold
     totals: Totals
 
     @property
@@ -61,14 +61,14 @@ class Outcome(ABC):
     def slopes(self, M: int) -> Array | None:
         "(folds, N, responses) each fold's slopes with M components; None if they were not kept."
 
-# %% ../../nbs/crossval/01_outcomes.ipynb #f6d59f41
+# %% ../../nbs/crossval/01_outcomes.ipynb #f5042355
 @dataclass(frozen=True, kw_only=True, eq=False)
 class Tabulated(Outcome):
     "An outcome that stores every held-out residual."
 
     table: Array  # (rows, count + 1, responses)
     placement: Placement | None  # None if the components did not depend on the fold
-    last_slopes: Array | None  # (folds, N, responses)
+    last_slopes: Array | None  # (folds, N, responses); None unless the job asked for slopes
 
     def residuals(self, counts: Index) -> Array:
         return self.table[:, counts]
@@ -78,6 +78,7 @@ class Tabulated(Outcome):
         return self.rows, self.placement.distances(M)
 
     def slopes(self, M: int) -> Array | None:
+        # They were kept at `count` alone, and are the same for any larger M.
         return self.last_slopes if self.count <= M else None
 
 

@@ -19,23 +19,27 @@ from ..fitting.all_rows import AllRows
 # %% auto #0
 __all__ = ['FEW_NUMBERS', 'Job', 'Route', 'refuse_large_table', 'has_small_folds']
 
-# %% ../../nbs/crossval/02_route.ipynb #05b45023
+# %% ../../nbs/crossval/02_route.ipynb #11a41fef
 @dataclass(frozen=True, kw_only=True, eq=False)
 class Job:
     "A cross-validation to be done."
 
     all_rows: AllRows
     folds: Folds
-    M: int  # the most components that any fold should fit
-    with_slopes: bool = False  # whether each fold's slopes at that M are wanted, for the jackknife
+    max_components: int  # the most that any fold should fit
+    with_slopes: bool = False  # whether each fold's slopes at that count are wanted, for the jackknife
 
     @property
     def problem(self) -> Problem:
         return self.all_rows.problem
 
-# %% ../../nbs/crossval/02_route.ipynb #04ac66d3
+# %% ../../nbs/crossval/02_route.ipynb #3ec8f5b2
 class Route(ABC):
-    "One way to get the outcomes of folds. To add a way, subclass this and list it in `choice.ROUTES`."
+    """One way to get the outcomes of folds.
+
+    To add one, subclass this and list it in `choice.ROUTES`, ahead of the routes that it beats. A route that fits a
+    `Model` for each fold can make its outcomes with `tabulate_model`; `refit.Refit` is the shortest example.
+    """
 
     name: ClassVar[str]
 
@@ -49,22 +53,26 @@ class Route(ABC):
 
     @abstractmethod
     def run(self, job: Job, pending: Index) -> Iterator[Outcome]:
-        "Outcomes for those of the `pending` folds that it can vouch for, each fold at most once."
+        """Outcomes for those of the `pending` folds that it can vouch for, each fold at most once.
 
-# %% ../../nbs/crossval/02_route.ipynb #52d72867
+        To vouch is to have checked that the answer is a refit's, to about nine digits. Any other fold stays pending.
+        The outcomes must have slopes if `job.with_slopes`. A route that tabulates calls `refuse_large_table` first.
+        """
+
+# %% ../../nbs/crossval/02_route.ipynb #20ed6652
 def refuse_large_table(job: Job) -> None:
     "Raise if the job's held-out residuals at every M would pass the size limit."
-    numbers_an_entry = job.problem.n_responses + 2
-    size = len(job.folds.rows) * (job.M + 1.0) * numbers_an_entry
+    numbers_per_entry = job.problem.n_responses + 2  # the residuals, a squared score and a variance
+    size = len(job.folds.rows) * (job.max_components + 1.0) * numbers_per_entry
     way_out = "Lower max_components, or use fewer, larger folds."
     refuse_large("The table of held-out residuals", size, way_out)
 
-# %% ../../nbs/crossval/02_route.ipynb #7a54ee9e
+# %% ../../nbs/crossval/02_route.ipynb #c419b433
 FEW_NUMBERS = 2**13  # in a fold's held-out rows
 
 
 def has_small_folds(job: Job) -> bool:
-    "Whether the average fold holds out few rows."
+    "Whether the average fold holds out fewer rows than there are features, or few numbers in all."
     held_out = len(job.folds.rows) / len(job.folds)
     N = job.problem.N
     return held_out <= N or held_out * N <= FEW_NUMBERS

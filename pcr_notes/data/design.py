@@ -19,17 +19,17 @@ if TYPE_CHECKING:
     import dask.array as da
 
 # %% auto #0
-__all__ = ['Rows', 'Result', 'EXTREME', 'RowResults', 'LEAST_ROWS_A_COLUMN', 'Reduction', 'StoredRows', 'slice_if_consecutive',
+__all__ = ['Rows', 'Result', 'EXTREME', 'RowResults', 'LEAST_ROWS_PER_COLUMN', 'Reduction', 'StoredRows', 'slice_if_consecutive',
            'column_sizes', 'Survey', 'Design', 'reduce_in_memory', 'map_in_memory', 'DenseDesign']
 
-# %% ../../nbs/data/01_design.ipynb #8d11186e
+# %% ../../nbs/data/01_design.ipynb #e73a3862
 Rows = TypeVar("Rows")
 Result = TypeVar("Result")
 
 
 @dataclass(frozen=True, kw_only=True)
 class Reduction(Generic[Rows, Result]):
-    "How to boil each cell down to one result."
+    "How to boil each cell, which is a set of rows, down to one result."
 
     work: Callable[[int, Rows], Result]  # of the cell's position in the list, and one block of its rows
     merge: Callable[[list[Result]], Result]  # of results for consecutive blocks of one cell
@@ -109,8 +109,8 @@ class Design(Protocol):
     def map_rows(self, function: Callable[[Numbers], Array], width: int) -> RowResults:
         "A linear `function` of each row, with `width` columns. Raises if X holds a missing value."
 
-# %% ../../nbs/data/01_design.ipynb #000caeac
-LEAST_ROWS_A_COLUMN = 4  # in a block; with fewer, merging the summaries costs as much as making them
+# %% ../../nbs/data/01_design.ipynb #be40b6b9
+LEAST_ROWS_PER_COLUMN = 4  # in a block; with fewer, merging the summaries costs as much as making them
 
 
 def reduce_in_memory(
@@ -124,7 +124,7 @@ def reduce_in_memory(
     pieces = [
         (position, cell[block])
         for position, cell in enumerate(cells)
-        for block in blocks(len(cell), width, least=LEAST_ROWS_A_COLUMN * width)
+        for block in blocks(len(cell), width, least=LEAST_ROWS_PER_COLUMN * width)
     ]
 
     def work(piece: tuple[int, Index]) -> tuple[int, Result]:

@@ -87,28 +87,28 @@ def _read_groups(X: UserData, n: int, groups: UserData | None) -> Index | None:
         labels = np.array([str(label) for label in labels])
     return np.unique_inverse(labels).inverse_indices
 
-# %% ../../nbs/data/05_door.ipynb #68d3f833
+# %% ../../nbs/data/05_door.ipynb #f0c26dfc
 def _rows_in_use(n: int, weights: Array | None, groups: Index | None) -> RowsInUse:
     kept = None if weights is None or weights.all() else np.flatnonzero(weights)
-    rows = RowsInUse(n=n if kept is None else len(kept), kept=kept, weights=weights, groups=groups)
-    if rows.n < 2:
+    in_use = RowsInUse(n=n if kept is None else len(kept), kept=kept, weights=weights, groups=groups)
+    if in_use.n < 2:
         raise ValueError("PCR needs at least 2 rows of positive weight; got 1 sample.")
-    return rows
+    return in_use
 
-# %% ../../nbs/data/05_door.ipynb #deb9059b
+# %% ../../nbs/data/05_door.ipynb #cf512c66
 def _new_problem(
-    design: Design, x_sizes: Array, y: Labelled, rows: RowsInUse, *, scale: bool, n_jobs: int | None
+    design: Design, x_sizes: Array, y: Labelled, in_use: RowsInUse, *, scale: bool, n_jobs: int | None
 ) -> Problem:
     Y: Numbers = y.values.reshape(len(y.values), -1)
     y_sizes = column_sizes("y", Y, y.labels)
     if not scale:
         x_sizes = np.full_like(x_sizes, x_sizes.max())
-    sample = rows.user_rows(np.arange(ORIGIN_ROWS) * (rows.n - 1) // (ORIGIN_ROWS - 1))
+    sample = in_use.user_rows(np.arange(ORIGIN_ROWS) * (in_use.n - 1) // (ORIGIN_ROWS - 1))
     return Problem(
-        n=rows.n,
-        kept=rows.kept,
-        weights=rows.weights,
-        groups=rows.groups,
+        n=in_use.n,
+        kept=in_use.kept,
+        weights=in_use.weights,
+        groups=in_use.groups,
         design=design,
         responses=Y,
         x_coordinates=choose_coordinates(x_sizes, design.take(sample)),
@@ -132,7 +132,7 @@ def _response_names(labels: Labels | None, count: int) -> Labels:
         return labels
     return ["y"] if count == 1 else [f"y{response}" for response in range(count)]
 
-# %% ../../nbs/data/05_door.ipynb #f8da630f
+# %% ../../nbs/data/05_door.ipynb #4f57badc
 def read_problem(
     X: UserData,
     y: UserData | None,
@@ -148,12 +148,12 @@ def read_problem(
     survey = design.survey(y, sample_weight)
     n = design.shape[0]
     responses = _read_responses(X, n, survey.y)
-    rows = _rows_in_use(n, _read_weights(X, n, survey.sample_weight), _read_groups(X, n, groups))
-    problem = _new_problem(design, survey.sizes, responses, rows, scale=scale, n_jobs=n_jobs)
+    in_use = _rows_in_use(n, _read_weights(X, n, survey.sample_weight), _read_groups(X, n, groups))
+    problem = _new_problem(design, survey.sizes, responses, in_use, scale=scale, n_jobs=n_jobs)
     names = _response_names(responses.labels, problem.n_responses)
     return Admitted(problem=problem, response_names=names, y_is_vector=responses.values.ndim == 1)
 
-# %% ../../nbs/data/05_door.ipynb #f9b64fdb
+# %% ../../nbs/data/05_door.ipynb #079f9aa6
 def read_unlabeled(unlabeled: UserData, labelled: Problem) -> Problem:
     "The problem for the rows that supply the components."
     allowed = "in memory when unlabeled is given (unlabeled itself may be lazy)"
@@ -164,7 +164,7 @@ def read_unlabeled(unlabeled: UserData, labelled: Problem) -> Problem:
     require("The number of columns of unlabeled", N, N == labelled.N, f"{labelled.N}, as in X")
     require_same_columns("unlabeled", design.labels, labelled.design.labels)
     no_response = Labelled(values=np.zeros(n), labels=None)
-    rows = _rows_in_use(n, weights=None, groups=None)
+    in_use = _rows_in_use(n, weights=None, groups=None)
     return _new_problem(
-        design, survey.sizes, no_response, rows, scale=labelled.scale, n_jobs=labelled.n_jobs
+        design, survey.sizes, no_response, in_use, scale=labelled.scale, n_jobs=labelled.n_jobs
     )

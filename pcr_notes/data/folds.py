@@ -14,9 +14,9 @@ from numpy.typing import NDArray
 from ..base.checks import Array, Index
 
 # %% auto #0
-__all__ = ['PADDING', 'Folds', 'folds_from_labels', 'padded_held_out', 'training_counts']
+__all__ = ['PADDING', 'Folds', 'folds_from_labels', 'padded_held_out', 'training_repeats']
 
-# %% ../../nbs/data/04_folds.ipynb #fb902681
+# %% ../../nbs/data/04_folds.ipynb #28f243ed
 @dataclass(frozen=True, kw_only=True, eq=False)
 class Folds:
     "The folds of a cross-validation, over rows numbered from 0 to n - 1."
@@ -24,9 +24,8 @@ class Folds:
     n: int
     rows: Index  # the held-out rows of every fold, end to end
     starts: Index  # (folds + 1,) fold f holds out rows[starts[f] : starts[f + 1]]
-    listed_training: dict[int, Index] = field(
-        default_factory=dict
-    )  # of each fold that is not complementary
+    # The training rows of each fold that is not complementary
+    listed_training: dict[int, Index] = field(default_factory=dict)
 
     def __len__(self) -> int:
         return len(self.starts) - 1
@@ -67,12 +66,12 @@ def padded_held_out(folds: Folds, batch: Index) -> Index:
     rows = folds.rows.take(folds.starts[batch, None] + place, mode="clip")
     return np.where(place < sizes, rows, PADDING)
 
-# %% ../../nbs/data/04_folds.ipynb #973e8918
-def training_counts(folds: Folds, batch: Index) -> Array:
+# %% ../../nbs/data/04_folds.ipynb #7732de96
+def training_repeats(folds: Folds, batch: Index) -> Array:
     "(batch, n) how many times each row is in each fold's training set."
-    counts = np.ones((len(batch), folds.n + 1))  # the spare last column takes the padding
-    counts[np.arange(len(batch))[:, None], padded_held_out(folds, batch)] = 0
+    repeats = np.ones((len(batch), folds.n + 1))  # the spare last column takes the padding
+    repeats[np.arange(len(batch))[:, None], padded_held_out(folds, batch)] = 0
     for place, fold in enumerate(batch.tolist()):
         if fold in folds.listed_training:
-            counts[place] = np.bincount(folds.listed_training[fold], minlength=folds.n + 1)
-    return counts[:, :-1]
+            repeats[place] = np.bincount(folds.listed_training[fold], minlength=folds.n + 1)
+    return repeats[:, :-1]

@@ -76,12 +76,12 @@ def _work_on_block(
 ) -> Result:
     return work(position, _to_block(x, y, stored))
 
-# %% ../../nbs/data/03_problem.ipynb #841e4e9a
+# %% ../../nbs/data/03_problem.ipynb #4cbc56af
 @dataclass(frozen=True, kw_only=True, eq=False)
 class RowsInUse:
     "Which of the user's rows take part, with their weights and groups."
 
-    n: int
+    n: int  # rows in use
     kept: Index | None  # (n,) the user's number for each row; None if no row was left out
     weights: Array | None  # (user's rows,) the largest is 1; None if no weights were given
     groups: Index | None  # (user's rows,) numbered from 0; None if no groups were given
@@ -102,7 +102,7 @@ class RowsInUse:
             return self.groups
         return np.unique_inverse(self.groups[self.kept]).inverse_indices
 
-# %% ../../nbs/data/03_problem.ipynb #8e71624b
+# %% ../../nbs/data/03_problem.ipynb #4da6606c
 @dataclass(frozen=True, kw_only=True, eq=False)
 class Problem(RowsInUse):
     "Checked data, and how to standardise them."
@@ -116,6 +116,7 @@ class Problem(RowsInUse):
 
     @property
     def N(self) -> int:
+        "The number of features."
         return self.design.shape[1]
 
     @property

@@ -25,7 +25,7 @@ from ..fitting.model import Model
 # %% auto #0
 __all__ = ['PerResponse', 'BasePCR']
 
-# %% ../../nbs/estimators/04_base.ipynb #1d645369
+# %% ../../nbs/estimators/04_base.ipynb #e1ca08e9
 class _State(TransformerMixin, RegressorMixin, BaseEstimator):
     "What a fitted estimator holds."
 
@@ -46,6 +46,7 @@ class _State(TransformerMixin, RegressorMixin, BaseEstimator):
         return hasattr(self, "model_")
 
     def _forget(self) -> None:
+        "Drop any earlier fit, so that a fit that fails leaves no model at all."
         for name in reversed(list(vars(self))):  # the newest first, so model_ goes before the rest
             if name.endswith("_"):
                 delattr(self, name)
@@ -152,9 +153,12 @@ def _explained_column(name: object, shares: Array, counts: Index) -> list[str]:
     explained = np.concatenate([[0], np.cumsum(shares)])
     return [f"{name} explained", *(f"{share:.2%}" for share in explained[counts])]
 
-# %% ../../nbs/estimators/04_base.ipynb #54c7f8c4
+# %% ../../nbs/estimators/04_base.ipynb #1170f10b
 class BasePCR(_Predictions):
-    "The methods of a fitted `PCR` or `PCRCV`."
+    """The methods of a fitted `PCR` or `PCRCV`.
+
+    It is one class built in steps: `_State`, `_Checks`, `_Attributes`, `_Predictions`, and this.
+    """
 
     def diagnose(self, X: UserData, level: float = 0.95, *, contributions: bool = True) -> Diagnosis:
         """Flag the rows of `X` that are unlike the training rows.

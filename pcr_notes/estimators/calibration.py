@@ -18,12 +18,12 @@ from ..regression.intervals import honest_half_width
 from ..regression.outliers import Distances
 
 # %% auto #0
-__all__ = ['LARGEST_KEPT_TABLE', 'HeldOutRows', 'identify', 'count_groups', 'HeldOutResiduals', 'keep_residuals',
+__all__ = ['LARGEST_KEPT_TABLE', 'RowIdentity', 'identify', 'count_groups', 'HeldOutResiduals', 'keep_residuals',
            'HeldOutDistances', 'keep_distances', 'DistanceSource', 'Calibration']
 
-# %% ../../nbs/estimators/01_calibration.ipynb #1e63a499
+# %% ../../nbs/estimators/01_calibration.ipynb #0df82324
 @dataclass(frozen=True, kw_only=True, eq=False)
-class HeldOutRows:
+class RowIdentity:
     "Who each entry of a calibration is."
 
     numbers: Index  # (entries,) as the user counts the rows
@@ -35,10 +35,10 @@ class HeldOutRows:
         return np.ones(len(self.numbers)) if self.given_weights is None else self.given_weights
 
 
-def identify(problem: Problem, rows: Index) -> HeldOutRows:
+def identify(problem: Problem, rows: Index) -> RowIdentity:
     "The user's number, the group and the weight of some of the problem's rows."
     weights = None if problem.weights is None else problem.weights_of(rows)
-    return HeldOutRows(
+    return RowIdentity(
         numbers=problem.user_rows(rows), groups=problem.groups_of(rows), given_weights=weights
     )
 
@@ -49,12 +49,12 @@ def count_groups(groups: Index) -> int:
     seen[groups] = True
     return int(np.count_nonzero(seen))
 
-# %% ../../nbs/estimators/01_calibration.ipynb #a7dfdd39
+# %% ../../nbs/estimators/01_calibration.ipynb #92417794
 @dataclass(frozen=True, kw_only=True, eq=False)
 class HeldOutResiduals:
     "Held-out residuals, in the units of y."
 
-    rows: HeldOutRows
+    identity: RowIdentity
     measured: Numbers  # (entries, responses)
     counts: Index  # consecutive values of M
     table: Array  # (entries, counts, responses)
@@ -71,9 +71,9 @@ class HeldOutResiduals:
     def half_width(self, M: int, level: float) -> Array:
         "(responses,) half the width of an interval, when M was chosen on these residuals."
         chosen = int(M - self.counts[0])
-        return honest_half_width(self.table, chosen, self.rows.weights, self.rows.groups, level)
+        return honest_half_width(self.table, chosen, self.identity.weights, self.identity.groups, level)
 
-# %% ../../nbs/estimators/01_calibration.ipynb #646e8342
+# %% ../../nbs/estimators/01_calibration.ipynb #4b523c81
 LARGEST_KEPT_TABLE = 2**20  # numbers: 8 MiB
 
 
@@ -83,17 +83,17 @@ def keep_residuals(problem: Problem, held: HeldOut, M: int) -> HeldOutResiduals:
     counts = np.arange(held.count + 1) if whole_table_fits else np.array([M])
     table = held.residuals(counts)
     table /= problem.y_coordinates.multiplier
-    rows = identify(problem, held.rows)
+    identity = identify(problem, held.rows)
     return HeldOutResiduals(
-        rows=rows, measured=problem.responses[rows.numbers], counts=counts, table=table
+        identity=identity, measured=problem.responses[identity.numbers], counts=counts, table=table
     )
 
-# %% ../../nbs/estimators/01_calibration.ipynb #11124af2
+# %% ../../nbs/estimators/01_calibration.ipynb #c57b7b74
 @dataclass(frozen=True, kw_only=True, eq=False)
 class HeldOutDistances:
     "T² and Q of rows, each under a model that had not seen it."
 
-    rows: HeldOutRows
+    identity: RowIdentity
     distances: Distances
     n_groups: int  # how many independent rows or groups they stand for
 
@@ -105,7 +105,7 @@ def keep_distances(problem: Problem, held: HeldOut, M: int) -> HeldOutDistances:
     "The distances that a cross-validation found, with M components."
     rows, distances = held.distances(M)
     n_groups = min(count_groups(problem.groups_of(held.rows)), len(rows))
-    return HeldOutDistances(rows=identify(problem, rows), distances=distances, n_groups=n_groups)
+    return HeldOutDistances(identity=identify(problem, rows), distances=distances, n_groups=n_groups)
 
 # %% ../../nbs/estimators/01_calibration.ipynb #f16beac8
 class DistanceSource(Protocol):

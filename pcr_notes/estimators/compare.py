@@ -26,7 +26,7 @@ from ..regression.filters import pls_path, ridge_filter
 from ..regression.selection import smallest_error
 
 # %% auto #0
-__all__ = ['PENALTIES_A_DECADE', 'MARGIN_DECADES', 'DEFAULT_PLS_DIRECTIONS', 'LEAST_ROWS', 'COMPONENTS_SHOWN', 'Curve',
+__all__ = ['PENALTIES_PER_DECADE', 'MARGIN_DECADES', 'DEFAULT_PLS_DIRECTIONS', 'LEAST_ROWS', 'COMPONENTS_SHOWN', 'Curve',
            'Comparison', 'compare']
 
 # %% ../../nbs/estimators/08_compare.ipynb #bad3e7ad
@@ -50,8 +50,8 @@ class Comparison(Report):
     x_share: Array
     y_share: Array
 
-# %% ../../nbs/estimators/08_compare.ipynb #25194a4b
-PENALTIES_A_DECADE = 4
+# %% ../../nbs/estimators/08_compare.ipynb #368673e4
+PENALTIES_PER_DECADE = 4
 MARGIN_DECADES = 2  # that far past the spectrum, the filter is within 1% of its limit
 DEFAULT_PLS_DIRECTIONS = 30  # PLS has found all that it will long before this
 
@@ -64,10 +64,10 @@ class _Settings:
 
 
 def _settings(d: Array, max_components: int | None) -> _Settings:
-    highest, lowest = np.ceil(PENALTIES_A_DECADE * np.log10(d[[0, -1]] ** 2))
-    margin = PENALTIES_A_DECADE * MARGIN_DECADES
+    highest, lowest = np.ceil(PENALTIES_PER_DECADE * np.log10(d[[0, -1]] ** 2))
+    margin = PENALTIES_PER_DECADE * MARGIN_DECADES
     steps = np.arange(highest + margin, lowest - margin - 1, -1)
-    penalties = np.concatenate([[np.inf], 10 ** (steps / PENALTIES_A_DECADE)])
+    penalties = np.concatenate([[np.inf], 10 ** (steps / PENALTIES_PER_DECADE)])
     if max_components is None:
         return _Settings(
             components=len(d), penalties=penalties, directions=min(len(d), DEFAULT_PLS_DIRECTIONS)
@@ -87,15 +87,15 @@ def _rules(model: Model, settings: _Settings) -> dict[str, Array]:
         "PLS": pls_path(d, gamma * d[:, None], settings.directions),
     }
 
-# %% ../../nbs/estimators/08_compare.ipynb #79c26ccc
+# %% ../../nbs/estimators/08_compare.ipynb #ff356a2b
 LEAST_ROWS = 256  # in a block, so that the product with the rules runs at full speed
 
 
 def _squared_errors(model: Model, rules: dict[str, Array], held_out: Block) -> dict[str, Array]:
     "For each method, the (settings, responses) weighted sums of squared residuals."
     sums = {method: np.zeros((len(rule), rule.shape[2])) for method, rule in rules.items()}
-    predictions_a_row = sum(each.size for each in sums.values())
-    for rows in blocks(len(held_out.X), predictions_a_row, least=LEAST_ROWS):
+    predictions_per_row = sum(each.size for each in sums.values())
+    for rows in blocks(len(held_out.X), predictions_per_row, least=LEAST_ROWS):
         scores = model.scores(held_out.X[rows])
         centred = held_out.Y[rows] - model.y_mean
         for method, rule in rules.items():
@@ -151,7 +151,7 @@ def _shares_table(model: Model, names: Labels) -> TextTable:
         table.append([str(j + 1), f"{model.components.shares[j]:.2%}", *of_y])
     return table
 
-# %% ../../nbs/estimators/08_compare.ipynb #5e1005a3
+# %% ../../nbs/estimators/08_compare.ipynb #ccdd9310
 def compare(
     X: UserData,
     y: UserData,
@@ -181,7 +181,9 @@ def compare(
     require("The rank of X", rank, rank > 0, "1 or more")
 
     settings = _settings(model.components.d, max_components)
-    errors = _mean_squared_errors(Job(all_rows=all_rows, folds=folds, M=rank), fit, settings)
+    errors = _mean_squared_errors(
+        Job(all_rows=all_rows, folds=folds, max_components=rank), fit, settings
+    )
     curves = _curves(problem, settings, errors)
     tables = {
         "Held-out error on the same folds": _methods_table(curves, admitted.response_names),

@@ -45,11 +45,11 @@ class Diagnosis:
     t2_contributions: Array
     q_contributions: Array
 
-# %% ../../nbs/estimators/03_diagnosis.ipynb #e1e07cc0
+# %% ../../nbs/estimators/03_diagnosis.ipynb #d8c071a6
 def _limits(model: Model, calibration: Calibration, M: int, level: float) -> Limits:
     held_out = calibration.distances.solve()
     reference = Reference(
-        distances=held_out.distances, weights=held_out.rows.weights, n_groups=held_out.n_groups
+        distances=held_out.distances, weights=held_out.identity.weights, n_groups=held_out.n_groups
     )
     components = model.components
     return outlier_limits(

@@ -38,7 +38,7 @@ class HeldOutPredictions(NamedTuple):
     measured: Array
     predicted: Array
 
-# %% ../../nbs/estimators/07_pcrcv.ipynb #b721c2d2
+# %% ../../nbs/estimators/07_pcrcv.ipynb #10d53edc
 class _Validated(BasePCR):
     "The further methods of a fitted `PCRCV`."
 
@@ -54,10 +54,10 @@ class _Validated(BasePCR):
         self._require_fitted()
         M = self._count(n_components, most=len(self.cv_rmse_) - 1)
         kept = self._residuals
-        order = np.argsort(kept.rows.numbers, kind="stable")
+        order = np.argsort(kept.identity.numbers, kind="stable")
         measured = kept.measured[order].astype(float)
         return HeldOutPredictions(
-            rows=kept.rows.numbers[order],
+            rows=kept.identity.numbers[order],
             measured=self._like_y(measured),
             predicted=self._like_y(measured - kept.at(M)[order]),
         )
@@ -75,17 +75,19 @@ class _Validated(BasePCR):
             columns.append([f"CV RMSE of {name}", *(f"{error:.4g}" for error in errors)])
         return columns
 
-# %% ../../nbs/estimators/07_pcrcv.ipynb #4fb1aea7
+# %% ../../nbs/estimators/07_pcrcv.ipynb #41a846ec
 class PCRCV(_Validated):
     """PCR with the number of components chosen by exact cross-validation.
 
-    - `max_components`: the largest count to try. None runs to the last that changes any fold's fit.
+    - `max_components`: the largest count to try. None runs to the last that changes any fold's fit. The fitted model
+      can predict with any count up to that one.
     - `cv`: "loo", an integer, a scikit-learn splitter, or a list of (train, test) indices. "auto" is
       leave-one-out up to 300 rows or groups, and ten shuffled folds with a fixed seed above that.
     - `select`: "min", or the more cautious "onesigma" or "randomization".
     - `scale`: whether each fold divides the features by their standard deviations.
-    - `jackknife`: whether to estimate the coefficients' standard errors from the folds.
-    - `n_jobs`: threads that work on batches of folds. None leaves the cores to the linear algebra library.
+    - `jackknife`: whether to estimate the coefficients' standard errors from the folds, which may then run twice.
+    - `n_jobs`: threads that work on batches of folds or of rows; folds too ill-conditioned to batch are refitted one
+      at a time. None leaves the cores to the linear algebra library.
 
     After `fit` it has all the attributes of `PCR`, and:
 
@@ -94,7 +96,9 @@ class PCRCV(_Validated):
     - `coef_se_`: with `jackknife=True`; shaped as `coef_`, in original units.
     """
 
-    _shortcuts: ClassVar[Sequence[Route] | None] = None
+    # A subclass may list routes here to replace the usual choice, as in `cross_validate`. Rows with `unlabeled`
+    # components have a single route, and ignore this.
+    _routes: ClassVar[Sequence[Route] | None] = None
 
     def __init__(
         self,
@@ -131,14 +135,18 @@ class PCRCV(_Validated):
             X, y, sample_weight=sample_weight, groups=groups, scale=self.scale, n_jobs=self.n_jobs
         )
         problem = admitted.problem
-        most = problem.N if self.max_components is None else whole("max_components", self.max_components)
+        max_components = (
+            problem.N if self.max_components is None else whole("max_components", self.max_components)
+        )
         folds = read_folds(self.cv, problem, X=X, y=y, groups=groups)
         require_possible(problem, folds, rule=self.select, jackknife=self.jackknife)
 
         if unlabeled is None:
-            validation = validate_own(problem, folds, most, self._shortcuts)
+            validation = validate_own(problem, folds, max_components, self._routes)
         else:
-            validation = validate_borrowed(problem, folds, most, read_unlabeled(unlabeled, problem))
+            validation = validate_borrowed(
+                problem, folds, max_components, read_unlabeled(unlabeled, problem)
+            )
         M = choose_count(validation, self.select)
 
         self._keep_labels(X, admitted)

@@ -29,46 +29,50 @@ from ..regression.selection import one_sigma, randomization, smallest_error
 __all__ = ['RULES', 'MOST_LAZY_FOLDS', 'Validation', 'validate_own', 'validate_borrowed', 'choose_count', 'jackknife_errors',
            'require_possible']
 
-# %% ../../nbs/estimators/06_validation.ipynb #b92c650d
+# %% ../../nbs/estimators/06_validation.ipynb #f804124d
 @dataclass(frozen=True, kw_only=True, eq=False)
 class Validation:
     "Everything that is known before M is chosen."
 
     job: Job
-    shortcuts: Sequence[Route] | None  # those that ran the job; None for the usual choice
+    routes: Sequence[Route] | None  # those that ran the job; None for the usual choice
     held: HeldOut
     model: Model  # of all rows, in the user's units
     distances: Callable[[int], DistanceSource]  # for the outlier limits, once M is known
 
-# %% ../../nbs/estimators/06_validation.ipynb #494dadee
+# %% ../../nbs/estimators/06_validation.ipynb #d409daa2
 def validate_own(
-    problem: Problem, folds: Folds, most: int, shortcuts: Sequence[Route] | None
+    problem: Problem, folds: Folds, max_components: int, routes: Sequence[Route] | None
 ) -> Validation:
-    "Cross-validate up to `most` of the rows' own components."
+    "Cross-validate up to `max_components` of the rows' own components."
     all_rows = AllRows(problem)
-    job = Job(all_rows=all_rows, folds=folds, M=min(most, problem.N, problem.n - 1))
-    held = cross_validate(job, shortcuts)
+    job = Job(
+        all_rows=all_rows, folds=folds, max_components=min(max_components, problem.N, problem.n - 1)
+    )
+    held = cross_validate(job, routes)
     model = all_rows.fit(held.count).model
     return Validation(
         job=job,
-        shortcuts=shortcuts,
+        routes=routes,
         held=held,
         model=in_user_units(model, problem, source=problem),
         distances=partial(keep_distances, problem, held),
     )
 
-# %% ../../nbs/estimators/06_validation.ipynb #fc148554
-def validate_borrowed(problem: Problem, folds: Folds, most: int, source: Problem) -> Validation:
-    "Cross-validate up to `most` components of the rows of `source`."
+# %% ../../nbs/estimators/06_validation.ipynb #5662ec6d
+def validate_borrowed(
+    problem: Problem, folds: Folds, max_components: int, source: Problem
+) -> Validation:
+    "Cross-validate up to `max_components` components of the rows of `source`."
     source_rows = AllRows(source)
-    basis = source_rows.fit(most, whole_spectrum=True)
+    basis = source_rows.fit(max_components, whole_spectrum=True)
     projection = project(problem, source, basis.model)
-    job = Job(all_rows=AllRows(problem), folds=folds, M=len(basis.model.components))
-    shortcuts = [BorrowedComponents(projection)]
+    job = Job(all_rows=AllRows(problem), folds=folds, max_components=len(basis.model.components))
+    routes = [BorrowedComponents(projection)]
     return Validation(
         job=job,
-        shortcuts=shortcuts,
-        held=cross_validate(job, shortcuts),
+        routes=routes,
+        held=cross_validate(job, routes),
         model=in_user_units(borrowed_model(basis.model, projection), problem, source),
         distances=partial(new_sketch, source_rows, basis),
     )
@@ -99,7 +103,7 @@ def choose_count(validation: Validation, rule: str) -> int:
     chosen = RULES[rule](validation.job.problem, validation.held)
     return min(chosen, len(validation.model.components))
 
-# %% ../../nbs/estimators/06_validation.ipynb #759d5823
+# %% ../../nbs/estimators/06_validation.ipynb #57861152
 def _kept_slopes(held: HeldOut, M: int) -> Array | None:
     "(folds, N, responses) every fold's slopes, if every outcome has kept them."
     slopes = [outcome.slopes(M) for outcome in held.outcomes]
@@ -114,10 +118,11 @@ def jackknife_errors(validation: Validation, M: int) -> Array:
         return np.zeros((job.problem.N, job.problem.n_responses))
     slopes = _kept_slopes(validation.held, M)
     if slopes is None:
-        again = cross_validate(replace(job, M=M, with_slopes=True), validation.shortcuts)
+        # Most outcomes keep no slopes unless they are asked to, so the folds run a second time.
+        again = cross_validate(replace(job, max_components=M, with_slopes=True), validation.routes)
         slopes = _kept_slopes(again, M)
     assert slopes is not None
-    errors = standard_errors(slopes, n=job.folds.n, held_out=float(job.folds.sizes.mean()))
+    errors = standard_errors(slopes, n=job.folds.n, fold_size=float(job.folds.sizes.mean()))
     return errors * job.problem.x_coordinates.multiplier[:, None] / job.problem.y_coordinates.multiplier
 
 # %% ../../nbs/estimators/06_validation.ipynb #f188a072

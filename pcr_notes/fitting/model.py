@@ -41,12 +41,12 @@ class Components:
         "(K,) each component's share of the total variance."
         return self.variances / self.total_variance
 
-# %% ../../nbs/fitting/03_model.ipynb #ff279981
+# %% ../../nbs/fitting/03_model.ipynb #5c0ff805
 @dataclass(frozen=True, kw_only=True, eq=False)
 class RunningSum:
     "The path on orthogonal scores."
 
-    gamma: Array  # (K, responses)
+    gamma: Array  # (K, responses) the regression coefficient of each score
 
     def at(self, M: int) -> Array:
         return self.gamma[:M]

@@ -21,7 +21,7 @@ from ..linalg.axes import ColumnSquare, RowSquare, Square
 from ..linalg.svd import triangle
 
 # %% auto #0
-__all__ = ['LEAST_RESIDUAL_SHARE', 'LEAST_COLUMNS_A_ROW', 'Kind', 'Centre', 'Moments', 'Scatter', 'scaled_gram', 'Root',
+__all__ = ['LEAST_RESIDUAL_SHARE', 'LEAST_COLUMNS_PER_ROW', 'Kind', 'Centre', 'Moments', 'Scatter', 'scaled_gram', 'ScatterRoot',
            'unshrunk_root', 'moments_of']
 
 # %% ../../nbs/fitting/02_moments.ipynb #772cdb1f
@@ -153,23 +153,23 @@ def _shrunk(X: Array, Y: Array) -> tuple[Array, Array]:
     R = triangle(np.hstack([X, Y]))
     return R[:, :N], R[:, N:]
 
-# %% ../../nbs/fitting/02_moments.ipynb #e8c7ded3
+# %% ../../nbs/fitting/02_moments.ipynb #7f2765c1
 # in a block; with fewer, adding up the blocks' results is a large part of the work
-LEAST_COLUMNS_A_ROW = 6
+LEAST_COLUMNS_PER_ROW = 6
 
 
 def scaled_gram(X: Array, rows: Index, factor: Array) -> Array:
     "The inner products of these rows of X, after each column is multiplied by its `factor`."
     gram = np.zeros((len(rows), len(rows)))
-    for columns in blocks(X.shape[1], len(rows), least=LEAST_COLUMNS_A_ROW * len(rows)):
+    for columns in blocks(X.shape[1], len(rows), least=LEAST_COLUMNS_PER_ROW * len(rows)):
         scaled = X[rows, columns]
         scaled *= factor[columns]
         gram += scaled @ scaled.T
     return gram
 
-# %% ../../nbs/fitting/02_moments.ipynb #e6544b84
+# %% ../../nbs/fitting/02_moments.ipynb #2b466b50
 @dataclass(frozen=True, kw_only=True, eq=False)
-class Root(Moments):
+class ScatterRoot(Moments):
     "Moments as a few rows with the same products as the data. As accurate as the data."
 
     X: Array  # (m, N)
@@ -202,13 +202,13 @@ class Root(Moments):
         about_their_mean = _column_squares(self.Y[:, response, None] - self.X @ slopes)
         return about_their_mean + self.centre.weight * shift**2
 
-# %% ../../nbs/fitting/02_moments.ipynb #14b6a1be
-def unshrunk_root(block: Block) -> Root:
+# %% ../../nbs/fitting/02_moments.ipynb #13cac21e
+def unshrunk_root(block: Block) -> ScatterRoot:
     "The root that has one row for each row of the block, which is overwritten."
     centre = _centre_in_place(block)
-    return Root(centre=centre, X=block.X, Y=block.Y)
+    return ScatterRoot(centre=centre, X=block.X, Y=block.Y)
 
-# %% ../../nbs/fitting/02_moments.ipynb #dabe4877
+# %% ../../nbs/fitting/02_moments.ipynb #3e02dafa
 Kind = TypeVar("Kind", bound=Moments)
 
 
@@ -217,5 +217,5 @@ def _of_block(kind: type[Kind], position: int, block: Block) -> Kind:
 
 
 def moments_of(problem: Problem, cells: Sequence[Index], kind: type[Kind]) -> list[Kind]:
-    "The moments of each of some disjoint sets of rows, as a `Scatter` or as a `Root`."
+    "The moments of each of some disjoint sets of rows, as a `Scatter` or as a `ScatterRoot`."
     return problem.reduce(cells, Reduction(work=partial(_of_block, kind), merge=kind.merge))

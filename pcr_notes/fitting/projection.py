@@ -18,56 +18,56 @@ from ..regression.unlabeled import NestedFits, nested_fits
 # %% auto #0
 __all__ = ['Projection', 'project', 'regress_on_scores', 'borrowed_model']
 
-# %% ../../nbs/fitting/06_projection.ipynb #af1b3d7a
+# %% ../../nbs/fitting/06_projection.ipynb #1446ec8d
 @dataclass(frozen=True, kw_only=True, eq=False)
 class Projection:
     "The labelled rows, and their scores on K borrowed components."
 
-    rows: Block
+    block: Block
     directions: Array  # (K, N) take a row in working coordinates to its scores
     scores: Array  # (n, K)
     squared_lengths: Array  # (n,) of the scaled rows
     origin_sizes: Array  # (K,) how much of each score was taken out with the origin
 
-# %% ../../nbs/fitting/06_projection.ipynb #81a7e489
+# %% ../../nbs/fitting/06_projection.ipynb #e3a6552f
 def project(labelled: Problem, source: Problem, basis: Model) -> Projection:
     "The `labelled` rows on the components of `basis`, which was fitted to `source`."
     K = len(basis.components)
     size = (K + 1.0) * max(K, labelled.n) * labelled.n_responses
     refuse_large("The path over unlabeled components", size, "Ask for fewer components.")
-    rows = labelled.block(np.arange(labelled.n))
+    block = labelled.block(np.arange(labelled.n))
     user_factor = basis.standardiser.fitting_factor * source.x_coordinates.multiplier
     factor = user_factor / labelled.x_coordinates.multiplier
     directions = basis.components.loadings * factor
     return Projection(
-        rows=rows,
+        block=block,
         directions=directions,
-        scores=rows.X @ directions.T,
-        squared_lengths=rows.X**2 @ factor**2,
+        scores=block.X @ directions.T,
+        squared_lengths=block.X**2 @ factor**2,
         origin_sizes=np.sqrt(directions**2 @ labelled.x_coordinates.origin**2),
     )
 
-# %% ../../nbs/fitting/06_projection.ipynb #fec6c919
+# %% ../../nbs/fitting/06_projection.ipynb #0e2f27a8
 def regress_on_scores(projection: Projection, weights: Array, K: int) -> NestedFits:
     "The fits on the first 0 to K scores, when the labelled rows have these `weights`."
     tolerance = rank_tolerance(int(np.count_nonzero(weights)), projection.directions.shape[1])
     from_projecting = tolerance * np.sqrt(weights @ projection.squared_lengths)
     from_storing = 2 * EPS * np.sqrt(weights.sum()) * projection.origin_sizes[:K]
     return nested_fits(
-        projection.scores[:, :K], projection.rows.Y, weights, from_projecting + from_storing
+        projection.scores[:, :K], projection.block.Y, weights, from_projecting + from_storing
     )
 
-# %% ../../nbs/fitting/06_projection.ipynb #cc486a36
+# %% ../../nbs/fitting/06_projection.ipynb #d719cdfe
 def borrowed_model(basis: Model, projection: Projection) -> Model:
     "The model of all the labelled rows on the components of `basis`."
-    rows = projection.rows
-    fits = regress_on_scores(projection, rows.weights, len(basis.components))
-    explained = np.tensordot(rows.weights, fits.deviations(projection.scores) ** 2, 1)
-    total = rows.weights @ (rows.Y - fits.y_mean) ** 2
+    block = projection.block
+    fits = regress_on_scores(projection, block.weights, len(basis.components))
+    explained = np.tensordot(block.weights, fits.deviations(projection.scores) ** 2, 1)
+    total = block.weights @ (block.Y - fits.y_mean) ** 2
     return replace(
         basis,
         path=NestedPath(gamma=fits.gamma),
-        x_mean=rows.weights @ rows.X / rows.weights.sum(),
+        x_mean=block.weights @ block.X / block.weights.sum(),
         y_mean=fits.y_mean,
         y_shares=shares_of(np.diff(explained, axis=0), total),
     )

@@ -52,7 +52,7 @@ def _scaling_factors(deviation: Array, varies: Mask) -> Array:
     typical = factor.sum(axis=-1, keepdims=True) / np.maximum(n_varying, 1)
     return np.where(varies, factor, np.where(n_varying > 0, typical, 1))
 
-# %% ../../nbs/fitting/01_standardiser.ipynb #cc37712d
+# %% ../../nbs/fitting/01_standardiser.ipynb #dc6717ae
 def new_standardiser(
     problem: Problem, *, mean: Array, variance: Array, n_rows: Index | int, weight: Array | float
 ) -> Standardiser:
@@ -61,5 +61,7 @@ def new_standardiser(
     entry_rounding = _entry_rounding(mean, problem.x_coordinates.origin, n_rows)
     varies = deviation > entry_rounding
     factor = _scaling_factors(deviation, varies) if problem.scale else np.ones(varies.shape)
-    rounding = entry_rounding * factor * varies * np.sqrt(weight * (1 + problem.N / n_rows))
+    # From one entry to a column's norm, allowing for wide data's many columns to add up
+    over_all_entries = np.sqrt(weight * (1 + problem.N / n_rows))
+    rounding = entry_rounding * factor * varies * over_all_entries
     return Standardiser(mean=mean, factor=factor, varies=varies, rounding=rounding)

@@ -17,12 +17,18 @@ from .svd import settled_svd, signs
 from .tolerances import Rounding, safe_to_square
 
 # %% auto #0
-__all__ = ['Wanted', 'FRACTION_SLACK', 'Square', 'Request', 'Axes', 'axes_by_svd', 'ColumnSquare', 'RowSquare', 'find_axes',
-           'square_short_side']
+__all__ = ['Wanted', 'FRACTION_SLACK', 'Square', 'fixed_count', 'Request', 'Axes', 'axes_by_svd', 'ColumnSquare', 'RowSquare',
+           'find_axes', 'square_short_side']
 
-# %% ../../nbs/linalg/07_axes.ipynb #53cd6e10
-Wanted: TypeAlias = int | float | None
+# %% ../../nbs/linalg/07_axes.ipynb #8a11ddb7
+Wanted: TypeAlias = int | float | None  # a count; a share of the variance; or all
 
+
+def fixed_count(wanted: Wanted) -> int | None:
+    "The number of axes wanted, if it does not depend on the spectrum."
+    return int(wanted) if isinstance(wanted, int | np.integer) else None
+
+# %% ../../nbs/linalg/07_axes.ipynb #826e72bd
 FRACTION_SLACK = 1e-12  # a share copied from an earlier fit must give that fit's count, despite rounding
 
 
@@ -38,8 +44,9 @@ class Request:
     def count(self, spectrum: Array) -> int:
         "The number of axes to return, given the d² that were found."
         most = min(self.most, len(spectrum))
-        if isinstance(self.wanted, int):
-            return min(self.wanted, most)
+        count = fixed_count(self.wanted)
+        if count is not None:
+            return min(count, most)
         if self.wanted is None or self.wanted == 1:
             return most
         goal = self.wanted * spectrum.sum() * (1 - FRACTION_SLACK)
@@ -65,7 +72,7 @@ def axes_by_svd(A: Array, Y: Array, request: Request) -> Axes:
     M = request.count(spectrum)
     return Axes(d=d[:M], along=U[:, :M].T @ Y, spectrum=spectrum, U=U, Vt=Vt, squared=False)
 
-# %% ../../nbs/linalg/07_axes.ipynb #afd55011
+# %% ../../nbs/linalg/07_axes.ipynb #345ce8ac
 @dataclass(frozen=True, kw_only=True, eq=False)
 class _Solved:
     d: Array  # (M,)
@@ -77,8 +84,9 @@ class _Solved:
 def _solve_if_safe(product: Array, targets: Array, request: Request) -> _Solved | None:
     "Eigenpairs of AᵀA or AAᵀ, with the columns of `targets` as probes; None if they cannot be trusted."
     k = len(product)
-    if isinstance(request.wanted, int) and not request.whole_spectrum:
-        k = max(min(request.wanted, request.most), 1)
+    count = fixed_count(request.wanted)
+    if count is not None and not request.whole_spectrum:
+        k = max(min(count, request.most), 1)
     problems = Eigenproblems(
         operator=single_matrix(product), M=k, probes=targets.T[None], with_vectors=True
     )

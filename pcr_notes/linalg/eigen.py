@@ -20,18 +20,18 @@ from .lanczos import Multiply, lanczos
 # %% auto #0
 __all__ = ['READING_COST', 'Solver', 'RANDOMNESS_IN_A_HINT', 'DENSE_CUBIC_COST', 'DENSE_SQUARE_COST', 'SECOND_RUN',
            'PYTHON_STEP_COST', 'CLEANING_COST', 'TESTING_COST', 'USUAL_SPARE_STEPS', 'CLEAR_GAIN',
-           'MOST_STEPS_A_VECTOR', 'MOST_SPARE_STEPS', 'Operator', 'single_matrix', 'Eigenproblems', 'solve_densely',
+           'MOST_STEPS_PER_VECTOR', 'MOST_SPARE_STEPS', 'Operator', 'single_matrix', 'Eigenproblems', 'solve_densely',
            'solve_by_lanczos', 'solve_cheaply']
 
-# %% ../../nbs/linalg/06_eigen.ipynb #21ed14a0
+# %% ../../nbs/linalg/06_eigen.ipynb #0b986146
 @dataclass(frozen=True, kw_only=True, eq=False)
 class Operator:
     "A batch of symmetric m x m matrices, one for each fold."
 
     multiply: Multiply
-    multiply_cost: float
+    multiply_cost: float  # for one fold, in floating-point operations
     matrices: Callable[[Index], Array]  # (some folds,) -> (some folds, m, m)
-    matrix_cost: float
+    matrix_cost: float  # likewise
     # (m,) near the span of the leading eigenvectors; saves Lanczos a few steps
     hint: Array | None = None
 
@@ -95,9 +95,9 @@ def _starting_vectors(problems: Eigenproblems) -> Array:
     hint = problems.operator.hint
     return random if hint is None else hint + RANDOMNESS_IN_A_HINT * random
 
-# %% ../../nbs/linalg/06_eigen.ipynb #542dd6c7
+# %% ../../nbs/linalg/06_eigen.ipynb #3d699a59
 def solve_by_lanczos(problems: Eigenproblems, most_steps: int) -> Eigenpairs:
-    "Iterate for up to `most_steps`, and then solve densely whatever is still uncertain."
+    "Iterate for up to `most_steps`, and then solve densely whatever it cannot vouch for."
     M = problems.M
     probes = problems.probes
     found = lanczos(problems.operator.multiply, _starting_vectors(problems), M, most_steps)
@@ -109,11 +109,12 @@ def solve_by_lanczos(problems: Eigenproblems, most_steps: int) -> Eigenpairs:
         out.vectors[:] = vectors[:, :, : out.vectors.shape[2]]
     else:
         out.along[:] = probes @ found.basis.mT @ found.mix.mT
-    uncertain = np.flatnonzero(~found.certain)
-    _fill_densely(problems, uncertain, out)
-    return replace(out, lanczos_stalled=2 * len(uncertain) > len(probes))
+    unvouched = np.flatnonzero(~found.vouched)
+    _fill_densely(problems, unvouched, out)
+    return replace(out, lanczos_stalled=2 * len(unvouched) > len(probes))
 
-# %% ../../nbs/linalg/06_eigen.ipynb #c1622222
+# %% ../../nbs/linalg/06_eigen.ipynb #2b9eeada
+# In floating-point operations at the speed of a large matrix product, from rough timings of OpenBLAS.
 DENSE_CUBIC_COST = 2.5  # times m³: the reduction to tridiagonal form
 DENSE_SQUARE_COST = 1500.0  # times m²: the tridiagonal problem
 SECOND_RUN = 1.2  # the check that nothing was missed adds about a fifth to the products
@@ -130,11 +131,11 @@ def _break_even_steps(problems: Eigenproblems) -> int:
     beta = CLEANING_COST * m + TESTING_COST
     return int((np.sqrt(alpha**2 + 4 * beta * dense) - alpha) / (2 * beta))
 
-# %% ../../nbs/linalg/06_eigen.ipynb #cace60f5
+# %% ../../nbs/linalg/06_eigen.ipynb #c5279369
 USUAL_SPARE_STEPS = 20  # beyond two for each vector
 CLEAR_GAIN = 1.2  # affordable steps over the usual need, to make the attempt worth its risk
 # With the next line, a bound on the basis that even a flat spectrum stays under
-MOST_STEPS_A_VECTOR = 12
+MOST_STEPS_PER_VECTOR = 12
 MOST_SPARE_STEPS = 200
 
 
@@ -146,5 +147,5 @@ def solve_cheaply(problems: Eigenproblems) -> Eigenpairs:
     if affordable < CLEAR_GAIN * usual_need:
         return solve_densely(problems)
     return solve_by_lanczos(
-        problems, min(affordable, MOST_STEPS_A_VECTOR * problems.M + MOST_SPARE_STEPS)
+        problems, min(affordable, MOST_STEPS_PER_VECTOR * problems.M + MOST_SPARE_STEPS)
     )

@@ -167,7 +167,7 @@ def _nothing_missed(run: _Run, values: Array) -> Mask:
     count_is_right = negative_pivots == values.shape[1] - 1
     return _all_below(multiply_complement, run.basis[:, : run.length], level, count_is_right)
 
-# %% ../../nbs/linalg/04_lanczos.ipynb #a0ab5793
+# %% ../../nbs/linalg/04_lanczos.ipynb #80ad6837
 @dataclass(frozen=True, kw_only=True, eq=False)
 class LanczosResult:
     "The top M eigenpairs of each fold's matrix. The eigenvectors are the rows of `mix @ basis`."
@@ -175,9 +175,9 @@ class LanczosResult:
     values: Array  # (folds, M) falling
     mix: Array  # (folds, M, steps)
     basis: Array  # (folds, steps, m)
-    certain: Mask  # (folds,) whether they have converged, with none missed
+    vouched: Mask  # (folds,) whether they have converged, with none missed
 
-# %% ../../nbs/linalg/04_lanczos.ipynb #99706b0e
+# %% ../../nbs/linalg/04_lanczos.ipynb #8b7ce288
 def lanczos(multiply: Multiply, start: Array, M: int, most_steps: int) -> LanczosResult:
     "The top M eigenpairs of a batch of matrices, from the (folds, m) vectors `start`."
     run = _Run(multiply, start, most_steps)
@@ -195,5 +195,5 @@ def lanczos(multiply: Multiply, start: Array, M: int, most_steps: int) -> Lanczo
         values=values[:, :M],
         mix=mix[:, :, : run.length],
         basis=run.basis[:, : run.length],
-        certain=_nothing_missed(run, values),
+        vouched=_nothing_missed(run, values),
     )

@@ -13,7 +13,7 @@ from ..base.checks import Array, Index, Mask
 from ..base.work import HALF_BLOCK, blocks
 
 # %% auto #0
-__all__ = ['LEAST_WEIGHT', 'SETTLED_STEP', 'MOST_ITERATIONS', 'separations', 'Roots', 'secular_roots']
+__all__ = ['LEAST_WEIGHT', 'SETTLED_STEP', 'MOST_ITERATIONS', 'separations', 'SecularRoots', 'secular_roots']
 
 # %% ../../nbs/linalg/03_secular.ipynb #922a938e
 def separations(poles: Array, gaps: Index, up: Array, down: Array) -> Array:
@@ -24,13 +24,13 @@ def separations(poles: Array, gaps: Index, up: Array, down: Array) -> Array:
     table[each_root, gaps + 1] = -down
     return table
 
-# %% ../../nbs/linalg/03_secular.ipynb #0b2088e3
+# %% ../../nbs/linalg/03_secular.ipynb #8f0b6f05
 # of weights that sum to about 1; far below rounding, yet its square is a normal number
 LEAST_WEIGHT = 1e-60
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
-class Roots:
+class SecularRoots:
     "The roots in the first few gaps, for each of several equations."
 
     poles: Array  # (r,)
@@ -95,12 +95,12 @@ def _refine(
     C = value - from_above * up + from_below * down
     return _two_pole_root(from_above * up**2, from_below * down**2, C, up + down)
 
-# %% ../../nbs/linalg/03_secular.ipynb #0dc20cb6
+# %% ../../nbs/linalg/03_secular.ipynb #c327f786
 SETTLED_STEP = 1e-7  # relative; convergence is quadratic, so the error that remains is near 1e-14
 MOST_ITERATIONS = 40  # a handful is usual, and a root between tied poles never settles
 
 
-def _improve(roots: Roots, weights: Array, constant: Array, equation: Index, gap: Index) -> None:
+def _improve(roots: SecularRoots, weights: Array, constant: Array, equation: Index, gap: Index) -> None:
     "Take one step, in place, for the root in each given `gap` of each given `equation`."
     up = roots.up[equation, gap]
     down = roots.down[equation, gap]
@@ -112,18 +112,18 @@ def _improve(roots: Roots, weights: Array, constant: Array, equation: Index, gap
     roots.down[equation, gap] = new_down
     roots.settled[equation, gap] = step < SETTLED_STEP
 
-# %% ../../nbs/linalg/03_secular.ipynb #1584c593
+# %% ../../nbs/linalg/03_secular.ipynb #08ee3a5e
 def secular_roots(
     poles: Array,  # (r,) falling
     weights: Array,  # (equations, r) positive
     count: int,  # how many roots, from the top; less than r
     constant: Array | float = 0.0,  # (equations,) the c of the equation
-) -> Roots:
+) -> SecularRoots:
     "The first `count` roots of Σ w/(λ - μ) = c, for each row of `weights`."
     constant = np.broadcast_to(constant, len(weights))
     with np.errstate(all="ignore"):  # the unused branch of a `where`, or a tie: that root never settles
         up, down = _first_guess(poles, weights, constant, count)
-        roots = Roots(poles=poles, up=up, down=down, settled=np.zeros(up.shape, bool))
+        roots = SecularRoots(poles=poles, up=up, down=down, settled=np.zeros(up.shape, bool))
         for _ in range(MOST_ITERATIONS):
             equation, gap = np.nonzero(~roots.settled)
             if not len(gap):

@@ -13,7 +13,7 @@ from ..base.checks import Array, Index, Mask
 
 # %% auto #0
 __all__ = ['EPS', 'TINY', 'TIE', 'SQUARING_LIMIT', 'LEAST_GAP', 'ROUNDING_MARGIN', 'rank_tolerance', 'Rounding', 'nearly_tied',
-           'safe_to_square']
+           'keeps_its_digits', 'safe_to_square']
 
 # %% ../../nbs/linalg/01_tolerances.ipynb #3c1330b7
 EPS = float(np.finfo(float).eps)
@@ -44,13 +44,18 @@ def nearly_tied(d: Array) -> Mask:
     "For each of the falling values `d` but the last, whether the next is all but equal to it."
     return d[:-1] - d[1:] <= TIE * d[1:]
 
-# %% ../../nbs/linalg/01_tolerances.ipynb #64230a25
+# %% ../../nbs/linalg/01_tolerances.ipynb #eb343a8d
 SQUARING_LIMIT = 1e-7  # of the top eigenvalue; at this size an eigenvalue keeps about nine digits
 # of the top eigenvalue; a smaller gap to the next may be a tie that rounding has split
 LEAST_GAP = 1e-11
 ROUNDING_MARGIN = 2  # a singular value must be this many times the rounding in the data
 
 
+def keeps_its_digits(values: Array, top: Array) -> Mask:
+    "Whether eigenvalues are large enough, beside the `top` one, to be found by squaring."
+    return values > SQUARING_LIMIT * top
+
+# %% ../../nbs/linalg/01_tolerances.ipynb #d9668dba
 def safe_to_square(
     values: Array,  # (folds, k) leading eigenvalues of AᵀA, largest first
     needed: Index,  # (folds,) how many of them are needed
@@ -59,10 +64,9 @@ def safe_to_square(
 ) -> Mask:
     "For each fold, whether the eigenvectors that it needs are as good as the SVD's."
     top = values[:, :1] * cancellation[:, None]
-    keeps_its_digits = values > SQUARING_LIMIT * top
     above_rounding = values > (ROUNDING_MARGIN * rounding[:, None]) ** 2
     apart_from_next = np.ones(values.shape, bool)
     apart_from_next[:, :-1] = values[:, :-1] - values[:, 1:] > LEAST_GAP * top
-    sound = keeps_its_digits & above_rounding & apart_from_next
+    sound = keeps_its_digits(values, top) & above_rounding & apart_from_next
     unneeded = np.arange(values.shape[1]) >= needed[:, None]
     return np.all(sound | unneeded, axis=1)

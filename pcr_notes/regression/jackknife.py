@@ -12,13 +12,13 @@ from ..base.checks import Array
 # %% auto #0
 __all__ = ['standard_errors']
 
-# %% ../../nbs/regression/09_jackknife.ipynb #e59a0b88
+# %% ../../nbs/regression/09_jackknife.ipynb #d022e5d7
 def standard_errors(
     slopes: Array,  # (folds, ...) each fold's coefficients, in the same units
     *,
     n: int,  # rows
-    held_out: float,  # rows that the average fold holds out
+    fold_size: float,  # rows that the average fold holds out
 ) -> Array:
     "The jackknife standard error of each coefficient."
-    training_over_held_out = n / held_out - 1
+    training_over_held_out = n / fold_size - 1
     return np.sqrt(training_over_held_out * slopes.var(axis=0))
