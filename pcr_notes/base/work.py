@@ -86,9 +86,9 @@ class _SharedLimit:
             if not self.users:
                 self.limit.close()
 
-# %% ../../nbs/base/03_work.ipynb #8456160f
+# %% ../../nbs/base/03_work.ipynb #685b0d19
 _SHARED_LIMIT = _SharedLimit()
-# from this short side on, a factorisation gains more from threads than it loses
+# From this short side on, a factorisation gains more from threads than it loses
 SIDE_WORTH_THREADS = 1000
 
 

@@ -75,7 +75,7 @@ class _Validated(BasePCR):
             columns.append([f"CV RMSE of {name}", *(f"{error:.4g}" for error in errors)])
         return columns
 
-# %% ../../nbs/estimators/07_pcrcv.ipynb #41a846ec
+# %% ../../nbs/estimators/07_pcrcv.ipynb #d6654bd7
 class PCRCV(_Validated):
     """PCR with the number of components chosen by exact cross-validation.
 
@@ -135,9 +135,9 @@ class PCRCV(_Validated):
             X, y, sample_weight=sample_weight, groups=groups, scale=self.scale, n_jobs=self.n_jobs
         )
         problem = admitted.problem
-        max_components = (
-            problem.N if self.max_components is None else whole("max_components", self.max_components)
-        )
+        max_components = problem.N
+        if self.max_components is not None:
+            max_components = whole("max_components", self.max_components)
         folds = read_folds(self.cv, problem, X=X, y=y, groups=groups)
         require_possible(problem, folds, rule=self.select, jackknife=self.jackknife)
 

@@ -106,7 +106,7 @@ class _Sample:
     values: Array  # (rows, columns) standardised and weighted
     scores: Array  # (rows, rank) of the weighted rows
 
-# %% ../../nbs/estimators/02_sketch.ipynb #b8ebfa50
+# %% ../../nbs/estimators/02_sketch.ipynb #406c7572
 def _sample(all_rows: AllRows, fit: Fit, rank: int) -> _Sample:
     problem = all_rows.problem
     standardiser = fit.model.standardiser
@@ -120,9 +120,8 @@ def _sample(all_rows: AllRows, fit: Fit, rank: int) -> _Sample:
         values = all_rows.moments(ScatterRoot).X[rows, columns] * standardiser.fitting_factor[columns]
         return _Sample(rows=rows, columns=columns, values=values, scores=scores)
     block = problem.block(rows)
-    values = (
-        (block.X - standardiser.mean) * standardiser.fitting_factor * np.sqrt(block.weights)[:, None]
-    )
+    values = (block.X - standardiser.mean) * standardiser.fitting_factor
+    values *= np.sqrt(block.weights)[:, None]
     return _Sample(
         rows=rows, columns=columns, values=values[:, columns], scores=values @ fit.axes.Vt[:rank].T
     )
@@ -141,9 +140,8 @@ def _pooled(spectrum: Array, scores: Array, M: int) -> tuple[Array, Array]:
     squared_scores = np.add.reduceat(scores**2, starts, axis=1)
     return np.append(poles, 0), np.column_stack([squared_scores, np.zeros(len(scores))])
 
-# %% ../../nbs/estimators/02_sketch.ipynb #52d437a0
-# of a column's; with less, it is constant without the row and is not rescaled
-LEAST_VARIANCE_LEFT = 1e-9
+# %% ../../nbs/estimators/02_sketch.ipynb #20020608
+LEAST_VARIANCE_LEFT = 1e-9  # of a column's; with less, it is constant without the row
 
 
 def _inflation(sample: _Sample, model: Model, spectrum: Array, weights: Array, M: int) -> Array:

@@ -153,9 +153,8 @@ def _shrunk(X: Array, Y: Array) -> tuple[Array, Array]:
     R = triangle(np.hstack([X, Y]))
     return R[:, :N], R[:, N:]
 
-# %% ../../nbs/fitting/02_moments.ipynb #7f2765c1
-# in a block; with fewer, adding up the blocks' results is a large part of the work
-LEAST_COLUMNS_PER_ROW = 6
+# %% ../../nbs/fitting/02_moments.ipynb #3e5ef9cd
+LEAST_COLUMNS_PER_ROW = 6  # in a block; with fewer, adding up the results is much of the work
 
 
 def scaled_gram(X: Array, rows: Index, factor: Array) -> Array:

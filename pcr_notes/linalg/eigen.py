@@ -131,10 +131,10 @@ def _break_even_steps(problems: Eigenproblems) -> int:
     beta = CLEANING_COST * m + TESTING_COST
     return int((np.sqrt(alpha**2 + 4 * beta * dense) - alpha) / (2 * beta))
 
-# %% ../../nbs/linalg/06_eigen.ipynb #c5279369
+# %% ../../nbs/linalg/06_eigen.ipynb #c0c7154c
 USUAL_SPARE_STEPS = 20  # beyond two for each vector
 CLEAR_GAIN = 1.2  # affordable steps over the usual need, to make the attempt worth its risk
-# With the next line, a bound on the basis that even a flat spectrum stays under
+# Together these two put a bound on the basis that even a flat spectrum stays under
 MOST_STEPS_PER_VECTOR = 12
 MOST_SPARE_STEPS = 200
 

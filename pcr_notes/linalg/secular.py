@@ -24,8 +24,8 @@ def separations(poles: Array, gaps: Index, up: Array, down: Array) -> Array:
     table[each_root, gaps + 1] = -down
     return table
 
-# %% ../../nbs/linalg/03_secular.ipynb #8f0b6f05
-# of weights that sum to about 1; far below rounding, yet its square is a normal number
+# %% ../../nbs/linalg/03_secular.ipynb #39455271
+# Among weights that sum to about 1, this is far below rounding, yet its square is a normal number
 LEAST_WEIGHT = 1e-60
 
 

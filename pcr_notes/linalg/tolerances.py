@@ -44,10 +44,9 @@ def nearly_tied(d: Array) -> Mask:
     "For each of the falling values `d` but the last, whether the next is all but equal to it."
     return d[:-1] - d[1:] <= TIE * d[1:]
 
-# %% ../../nbs/linalg/01_tolerances.ipynb #eb343a8d
+# %% ../../nbs/linalg/01_tolerances.ipynb #306f18ec
 SQUARING_LIMIT = 1e-7  # of the top eigenvalue; at this size an eigenvalue keeps about nine digits
-# of the top eigenvalue; a smaller gap to the next may be a tie that rounding has split
-LEAST_GAP = 1e-11
+LEAST_GAP = 1e-11  # of the top eigenvalue; a smaller gap may be a tie that rounding has split
 ROUNDING_MARGIN = 2  # a singular value must be this many times the rounding in the data
 
 

@@ -118,7 +118,7 @@ def estimator_calls():
             yield f"PCR(3), {label}", partial(fit, data, PCR(3, scale=scale))
             yield f"PCRCV, {label}", partial(fit, data, PCRCV(scale=scale, jackknife=True))
         yield f"PCR(), weights, {name}", partial(fit, data, PCR(), weights=True)
-        cautious = PCRCV(6, cv=4, select="onesigma", scale=False, jackknife=True)
+        cautious = PCRCV(6, select="onesigma", scale=False, jackknife=True)
         yield f"PCRCV, weights, groups, {name}", partial(fit, data, cautious, weights=True, groups=True)
     for name in ("tall", "wide"):
         data = DATA[name]
