@@ -22,6 +22,7 @@ BOOK_ORDER = [
     "estimators",
     "views",
 ]
+PAGE_COLUMNS = 105
 NOTEBOOKS = [
     path for path in sorted((ROOT / "nbs").rglob("*.ipynb")) if ".ipynb_checkpoints" not in path.parts
 ]
@@ -64,3 +65,11 @@ def test_the_book_follows_the_folders():
 def test_a_notebook_has_its_modules_name(path):
     exported = re.findall(r"default_exp ([\w.]+)", path.read_text(encoding="utf-8"))
     assert exported in ([], [f"{path.parent.name}.{path.stem[3:]}"])
+
+
+@pytest.mark.parametrize("path", NOTEBOOKS, ids=lambda path: path.stem)
+def test_shown_code_fits_the_page(path):
+    cells = json.loads(path.read_text(encoding="utf-8"))["cells"]
+    code = ["".join(cell["source"]) for cell in cells if cell["cell_type"] == "code"]
+    lines = [line for source in code if "echo: false" not in source for line in source.splitlines()]
+    assert [line for line in lines if len(line) > PAGE_COLUMNS and not line.startswith("#|")] == []

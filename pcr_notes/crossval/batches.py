@@ -27,12 +27,12 @@ from ..linalg.tolerances import EPS, TINY, keeps_its_digits, safe_to_square
 __all__ = ['SHARED_READING_COST', 'MOST_CANCELLATION', 'CACHED_BATCH_NUMBERS', 'EFFICIENT_BATCH', 'MOST_BATCH_NUMBERS',
            'SPARE_BASIS_VECTORS', 'PosedBatch', 'cancellation_of', 'shared_product_cost', 'Plan', 'BatchRoute']
 
-# %% ../../nbs/crossval/04_batches.ipynb #07eebe00
+# %% ../../nbs/crossval/04_batches.ipynb #e8c0539a
 @dataclass(frozen=True, kw_only=True, eq=False)
 class PosedBatch:
     """A batch of folds as eigenproblems of size m. Each fold holds out up to t rows.
 
-    With A a fold's standardised training rows, the solver finds each probe's coordinate along each eigenvector.
+    Let A be a fold's standardised training rows. A probe has a coordinate along each eigenvector.
     For AᵀA, a held-out row x is its own probe, and its coordinate is its score: the `excess` is 1.
     For AAᵀ, its probe is Ax, and its coordinate is d times its score: the `excess` is d.
     A response's probe is Aᵀy or y, and either way its coordinate over d², times the excess, is γ.

@@ -37,9 +37,9 @@ def _run_fold(job: Job, projection: Projection, fold: int) -> Tabulated:
         last_slopes=(projection.directions[:K].T @ fits.gamma[K])[None] if job.with_slopes else None,
     )
 
-# %% ../../nbs/crossval/10_borrowed.ipynb #7210091f
+# %% ../../nbs/crossval/10_borrowed.ipynb #2a880705
 class BorrowedComponents(Route):
-    "One minimum-norm path for each fold. The job's count must not exceed the components of the projection."
+    "One minimum-norm path for each fold, for at most as many components as were projected on."
 
     name = "borrowed components"
 

@@ -39,9 +39,9 @@ def _complements(cells: list[Kind], outside: list[Kind]) -> Iterator[Kind]:
     yield from _complements(left, [merge(outside + right)])
     yield from _complements(right, [merge(outside + left)])
 
-# %% ../../nbs/crossval/09_merged.ipynb #d9f331ab
+# %% ../../nbs/crossval/09_merged.ipynb #3bd4cf86
 def _rounds(folds: Folds, pending: Index) -> list[list[int]]:
-    "The `pending` folds, cut into rounds: runs of complementary folds whose held-out rows do not overlap."
+    "The `pending` folds in rounds: runs of complementary folds that hold out disjoint rows."
     rounds: list[list[int]] = []
     current: list[int] = []
     taken = np.zeros(folds.n, bool)  # by the current round
@@ -94,7 +94,7 @@ def _totals(job: Job, split: _Split[Kind], model: Model) -> Totals | None:
         (moments,) = moments_of(job.problem, [job.folds.held_out(split.fold)], type(split.training))
     return totals_from_moments(model, moments)
 
-# %% ../../nbs/crossval/09_merged.ipynb #f7de1572
+# %% ../../nbs/crossval/09_merged.ipynb #62a8ae34
 class _Merged(Route, Generic[Kind]):
     "Folds fitted from merged moments of one kind."
 
@@ -113,7 +113,7 @@ class _Merged(Route, Generic[Kind]):
                 model = self.fit(job, split.training)
                 rows = job.folds.held_out(split.fold)
                 if model is None:
-                    return  # the later folds would fail too; they and this round's deferred ones stay pending
+                    return  # later folds would fail too; they and the deferred ones stay pending
                 if len(rows) < problem.N and problem.design.in_memory:
                     yield tabulate_model(problem, split.fold, rows, model, with_slopes=job.with_slopes)
                     continue

@@ -33,12 +33,13 @@ class Job:
     def problem(self) -> Problem:
         return self.all_rows.problem
 
-# %% ../../nbs/crossval/02_route.ipynb #3ec8f5b2
+# %% ../../nbs/crossval/02_route.ipynb #8f707aee
 class Route(ABC):
     """One way to get the outcomes of folds.
 
-    To add one, subclass this and list it in `choice.ROUTES`, ahead of the routes that it beats. A route that fits a
-    `Model` for each fold can make its outcomes with `tabulate_model`; `refit.Refit` is the shortest example.
+    To add one, subclass this and list it in `choice.ROUTES`, ahead of the routes that it beats.
+    A route that fits a `Model` for each fold can make its outcomes with `tabulate_model`.
+    `refit.Refit` is the shortest example.
     """
 
     name: ClassVar[str]
@@ -55,8 +56,9 @@ class Route(ABC):
     def run(self, job: Job, pending: Index) -> Iterator[Outcome]:
         """Outcomes for those of the `pending` folds that it can vouch for, each fold at most once.
 
-        To vouch is to have checked that the answer is a refit's, to about nine digits. Any other fold stays pending.
-        The outcomes must have slopes if `job.with_slopes`. A route that tabulates calls `refuse_large_table` first.
+        To vouch is to have checked that the answer is a refit's, to about nine digits. Any other
+        fold stays pending. The outcomes must have slopes if `job.with_slopes`.
+        A route that tabulates calls `refuse_large_table` first.
         """
 
 # %% ../../nbs/crossval/02_route.ipynb #20ed6652

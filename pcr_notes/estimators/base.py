@@ -51,7 +51,7 @@ class _State(TransformerMixin, RegressorMixin, BaseEstimator):
             if name.endswith("_"):
                 delattr(self, name)
 
-# %% ../../nbs/estimators/04_base.ipynb #14d7e75c
+# %% ../../nbs/estimators/04_base.ipynb #4021fe56
 def _for_scikit_learn(X: UserData, design: Design) -> object:
     "What to show `validate_data`, which looks only at the column names and the shape."
     return X if is_frame(X) else design
@@ -59,9 +59,8 @@ def _for_scikit_learn(X: UserData, design: Design) -> object:
 
 class _Checks(_State):
     def _require_fitted(self) -> None:
-        if (
-            not self.__sklearn_is_fitted__()
-        ):  # asked first, since check_is_fitted is slower than a prediction
+        # Asked first, since check_is_fitted is slower than a prediction.
+        if not self.__sklearn_is_fitted__():
             check_is_fitted(self)
 
     def _count(self, n_components: int | None = None, most: int | None = None) -> int:
@@ -114,15 +113,18 @@ class _Attributes(_Checks):
         self.calibration_ = calibration
         self.model_ = model  # last, since it marks the estimator as fitted
 
-# %% ../../nbs/estimators/04_base.ipynb #98eaa0e2
+# %% ../../nbs/estimators/04_base.ipynb #609dd4dc
 class _Predictions(_Attributes):
     def coefficients(self, n_components: int | None = None) -> tuple[Array, Array | float]:
-        "`coef_` and `intercept_` as they would be with `n_components` components, without fitting again."
+        "`coef_` and `intercept_` as they would be with `n_components`, without fitting again."
         M = self._count(n_components)
         return self._rule(self.model_, M)
 
     def predict(self, X: UserData, n_components: int | None = None) -> RowResults:
-        "Predictions for the rows of `X`, optionally with another `n_components`. A Dask array stays lazy."
+        """Predictions for the rows of `X`, optionally with another `n_components`.
+
+        A Dask array stays lazy.
+        """
         M = self._count(n_components)
         coef, intercept = (self.coef_, self.intercept_) if n_components is None else self.coefficients(M)
         slopes = np.atleast_2d(coef).T
@@ -153,7 +155,7 @@ def _explained_column(name: object, shares: Array, counts: Index) -> list[str]:
     explained = np.concatenate([[0], np.cumsum(shares)])
     return [f"{name} explained", *(f"{share:.2%}" for share in explained[counts])]
 
-# %% ../../nbs/estimators/04_base.ipynb #1170f10b
+# %% ../../nbs/estimators/04_base.ipynb #d295ef00
 class BasePCR(_Predictions):
     """The methods of a fitted `PCR` or `PCRCV`.
 
@@ -180,7 +182,10 @@ class BasePCR(_Predictions):
         return columns
 
     def summary(self) -> Report:
-        "A table of what the components explain, around the number in use. It prints in a terminal or a notebook."
+        """A table of what the components explain, around the number in use.
+
+        It prints in a terminal or a notebook.
+        """
         M = self._count()
         counts = _counts_to_show(M, len(self.model_.components))
         count_column = ["M", *(f"{count} (in use)" if count == M else str(count) for count in counts)]

@@ -29,7 +29,7 @@ from ..regression.selection import smallest_error
 __all__ = ['PENALTIES_PER_DECADE', 'MARGIN_DECADES', 'DEFAULT_PLS_DIRECTIONS', 'LEAST_ROWS', 'COMPONENTS_SHOWN', 'Curve',
            'Comparison', 'compare']
 
-# %% ../../nbs/estimators/08_compare.ipynb #bad3e7ad
+# %% ../../nbs/estimators/08_compare.ipynb #936153e9
 class Curve(NamedTuple):
     "One method's held-out error at each of its settings."
 
@@ -42,7 +42,8 @@ class Curve(NamedTuple):
 class Comparison(Report):
     """The result of `compare`. It prints as a table.
 
-    - `curves`: for "PCR", "ridge" and "PLS", the `settings` tried, their `rmse` (settings, responses) and the position of the `best`.
+    - `curves`: for "PCR", "ridge" and "PLS", the `settings` tried, their `rmse` (settings, responses)
+      and the position of the `best`.
     - `x_share`, `y_share`: each component's share of the variance of X, and of each response.
     """
 
@@ -151,7 +152,7 @@ def _shares_table(model: Model, names: Labels) -> TextTable:
         table.append([str(j + 1), f"{model.components.shares[j]:.2%}", *of_y])
     return table
 
-# %% ../../nbs/estimators/08_compare.ipynb #ccdd9310
+# %% ../../nbs/estimators/08_compare.ipynb #baf91d4c
 def compare(
     X: UserData,
     y: UserData,
@@ -168,7 +169,8 @@ def compare(
     - `max_components`: the most that PCR and PLS may use. By default PCR tries all, and PLS up to 30.
     - `cv`, `scale`: as for `PCRCV`.
 
-    Ridge tries four penalties a decade across the squared singular values, with the largest weight counted as 1.
+    Ridge tries four penalties a decade across the squared singular values, with the largest weight
+    counted as 1.
     """
     require_in_memory(X, "for compare (pass a sample of the rows)")
     admitted = read_problem(X, y, sample_weight=sample_weight, groups=groups, scale=scale)

@@ -56,9 +56,9 @@ def _limits(model: Model, calibration: Calibration, M: int, level: float) -> Lim
         reference, M=M, n=components.n_rows, variance=components.total_variance, level=level
     )
 
-# %% ../../nbs/estimators/03_diagnosis.ipynb #a1bba759
+# %% ../../nbs/estimators/03_diagnosis.ipynb #f55dec80
 def _measure(model: Model, M: int, X: Numbers, contributions: Array) -> Distances:
-    "The distances of a block of rows. Their (2, rows, N) `contributions` are filled in, if there is room."
+    "The distances of some rows. Their (2, rows, N) `contributions` are filled in, if there is room."
     loadings = model.components.loadings[:M]
     variances = model.components.variances[:M]
     standardised = model.standardiser.apply(X)

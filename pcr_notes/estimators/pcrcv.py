@@ -38,7 +38,7 @@ class HeldOutPredictions(NamedTuple):
     measured: Array
     predicted: Array
 
-# %% ../../nbs/estimators/07_pcrcv.ipynb #10d53edc
+# %% ../../nbs/estimators/07_pcrcv.ipynb #713a2973
 class _Validated(BasePCR):
     "The further methods of a fitted `PCRCV`."
 
@@ -50,7 +50,10 @@ class _Validated(BasePCR):
         return self.calibration_.residuals
 
     def held_out(self, n_components: int | None = None) -> HeldOutPredictions:
-        "The cross-validated `rows`, `measured` and `predicted` values, optionally at another `n_components`."
+        """The cross-validated `rows`, `measured` and `predicted` values.
+
+        They are for the chosen count, unless another is given as `n_components`.
+        """
         self._require_fitted()
         M = self._count(n_components, most=len(self.cv_rmse_) - 1)
         kept = self._residuals
@@ -63,7 +66,10 @@ class _Validated(BasePCR):
         )
 
     def predict_interval(self, X: UserData, level: float = 0.9) -> tuple[RowResults, RowResults]:
-        "Lower and upper bounds for the rows of `X`, meant to hold the true response for a share `level` of new rows."
+        """Lower and upper bounds for the rows of `X`.
+
+        They are meant to hold the true response for a share `level` of new rows.
+        """
         predicted = self.predict(X)
         half_width = self._like_y(self._residuals.half_width(self.n_components_, level))
         return predicted - half_width, predicted + half_width
@@ -75,29 +81,31 @@ class _Validated(BasePCR):
             columns.append([f"CV RMSE of {name}", *(f"{error:.4g}" for error in errors)])
         return columns
 
-# %% ../../nbs/estimators/07_pcrcv.ipynb #d6654bd7
+# %% ../../nbs/estimators/07_pcrcv.ipynb #898645e9
 class PCRCV(_Validated):
     """PCR with the number of components chosen by exact cross-validation.
 
-    - `max_components`: the largest count to try. None runs to the last that changes any fold's fit. The fitted model
-      can predict with any count up to that one.
+    - `max_components`: the largest count to try. None runs to the last that changes any fold's fit.
+      The fitted model can predict with any count up to that one.
     - `cv`: "loo", an integer, a scikit-learn splitter, or a list of (train, test) indices. "auto" is
       leave-one-out up to 300 rows or groups, and ten shuffled folds with a fixed seed above that.
     - `select`: "min", or the more cautious "onesigma" or "randomization".
     - `scale`: whether each fold divides the features by their standard deviations.
-    - `jackknife`: whether to estimate the coefficients' standard errors from the folds, which may then run twice.
-    - `n_jobs`: threads that work on batches of folds or of rows; folds too ill-conditioned to batch are refitted one
-      at a time. None leaves the cores to the linear algebra library.
+    - `jackknife`: whether to estimate the coefficients' standard errors from the folds, which may
+      then run twice.
+    - `n_jobs`: threads that work on batches of folds or of rows; folds too ill-conditioned to batch
+      are refitted one at a time. None leaves the cores to the linear algebra library.
 
     After `fit` it has all the attributes of `PCR`, and:
 
-    - `cv_rmse_`: (count + 1,) or (count + 1, responses). Entry M equals refitting `PCR(M)` on every fold.
+    - `cv_rmse_`: (count + 1,) or (count + 1, responses). Entry M equals refitting `PCR(M)` on every
+      fold.
     - `held_out_counts_`: the counts at which `held_out` can answer; only the chosen one on large data.
     - `coef_se_`: with `jackknife=True`; shaped as `coef_`, in original units.
     """
 
-    # A subclass may list routes here to replace the usual choice, as in `cross_validate`. Rows with `unlabeled`
-    # components have a single route, and ignore this.
+    # A subclass may list routes here to replace the usual choice, as in `cross_validate`.
+    # Fits with `unlabeled` components have a single route, and ignore this.
     _routes: ClassVar[Sequence[Route] | None] = None
 
     def __init__(
@@ -128,7 +136,8 @@ class PCRCV(_Validated):
         """Cross-validate, choose the number of components, fit all the rows, and return the model.
 
         - `X`, `y`, `sample_weight`, `unlabeled`: as for `PCR.fit`.
-        - `groups`: a label for each row. Rows that share one are never split between training and testing.
+        - `groups`: a label for each row. Rows that share one are never split between training and
+          testing.
         """
         self._forget()
         admitted = read_problem(

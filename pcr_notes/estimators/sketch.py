@@ -52,8 +52,8 @@ class Sketch:
             identity=self.identity, distances=_distances(self), n_groups=len(self.inflation)
         )
 
-# %% ../../nbs/estimators/02_sketch.ipynb #20e623ad
-VANISHED = 1e-9  # a root over the pole above it; below this it is rounding
+# %% ../../nbs/estimators/02_sketch.ipynb #930f94b4
+VANISHED = 1e-9  # ratio of a root to the pole above it; below this the root is rounding
 
 
 def _leave_each_out(poles: Array, z2: Array, training_share: Array, M: int) -> tuple[Array, Array]:
@@ -70,9 +70,9 @@ def _leave_each_out(poles: Array, z2: Array, training_share: Array, M: int) -> t
         eigenvalues[some] = np.where(exists, mu, 1)
     return squared_scores, eigenvalues
 
-# %% ../../nbs/estimators/02_sketch.ipynb #03a0c475
+# %% ../../nbs/estimators/02_sketch.ipynb #99da7897
 POLE_NUDGE = 1e-9  # relative; separates tied poles, and is far below the sketch's own error
-LEAST_TRAINING_SHARE = 1e-12  # keeps a row that has nearly all the weight finite
+LEAST_TRAINING_SHARE = 1e-12  # avoids dividing by 0 when one row has nearly all the weight
 
 
 def _training_shares(weights: Array, total: float) -> Array:
@@ -181,9 +181,9 @@ def new_sketch(all_rows: AllRows, fit: Fit, M: int) -> Sketch:
         M=min(M, problem.n - 2),
     )
 
-# %% ../../nbs/estimators/02_sketch.ipynb #76a78f52
+# %% ../../nbs/estimators/02_sketch.ipynb #834e3559
 LARGE_SIDE = 1000  # below this, the whole spectrum is cheap anyway
-FEW_COMPONENTS = 20  # at most the short side over this
+FEW_COMPONENTS = 20  # they are few when the short side is this many times their number
 ROUGHLY_SQUARE = 10  # the long side over the short; beyond it, forming the square is most of the cost
 
 

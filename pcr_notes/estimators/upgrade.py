@@ -135,11 +135,12 @@ def _upgraded_on_loading(todays: type[BaseEstimator]) -> type:
 
     return Old
 
-# %% ../../nbs/estimators/09_upgrade.ipynb #ffddf558
+# %% ../../nbs/estimators/09_upgrade.ipynb #9b3f5339
 def upgrade_pickle(path: str | PathLike[str]) -> BaseEstimator:
     """Read the file at `path`, pickled by release 0.1.0, and return its contents as today's objects.
 
-    It may hold a `PCR` or a `PCRCV`, alone or inside a `Pipeline`. As with `pickle.load`, open only files that you trust.
+    It may hold a `PCR` or a `PCRCV`, alone or inside a `Pipeline`. As with `pickle.load`, open only
+    files that you trust.
     """
     with open(path, "rb") as file:
         return _Unpickler(file).load()

@@ -125,7 +125,7 @@ def jackknife_errors(validation: Validation, M: int) -> Array:
     errors = standard_errors(slopes, n=job.folds.n, fold_size=float(job.folds.sizes.mean()))
     return errors * job.problem.x_coordinates.multiplier[:, None] / job.problem.y_coordinates.multiplier
 
-# %% ../../nbs/estimators/06_validation.ipynb #f188a072
+# %% ../../nbs/estimators/06_validation.ipynb #6aecdf8b
 MOST_LAZY_FOLDS = 300
 
 
@@ -134,7 +134,8 @@ def require_possible(problem: Problem, folds: Folds, *, rule: str, jackknife: bo
     one_of("select", rule, RULES)
     if jackknife and not (folds.complementary and len(folds) >= 2):
         raise ValueError(
-            "jackknife=True needs two or more folds that each train on all the rows they do not hold out. "
+            "jackknife=True needs two or more folds "
+            "that each train on all the rows they do not hold out. "
             "Use cv='loo' or an integer."
         )
     if not problem.design.in_memory:

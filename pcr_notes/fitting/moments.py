@@ -59,7 +59,7 @@ def _between(centres: list[Centre]) -> tuple[Centre, Block]:
     n_rows = sum(centre.n_rows for centre in centres)
     return replace(_centre_in_place(means), n_rows=n_rows), means
 
-# %% ../../nbs/fitting/02_moments.ipynb #f143fed3
+# %% ../../nbs/fitting/02_moments.ipynb #e2906c22
 @dataclass(frozen=True, kw_only=True, eq=False)
 class Moments(ABC):
     "What PCR needs to know about a set of rows."
@@ -86,7 +86,7 @@ class Moments(ABC):
 
     @abstractmethod
     def residual_squares(self, slopes: Array, response: int, shift: Array) -> Array | None:
-        "Σ w e² for each column of `slopes`, given each one's mean residual `shift`; None if it is unsure."
+        "Σ w e² for each column of `slopes`, given its mean residual `shift`; None if it is unsure."
 
 # %% ../../nbs/fitting/02_moments.ipynb #35b4665e
 LEAST_RESIDUAL_SHARE = 1e-6  # of the terms that cancel; leaves about ten digits

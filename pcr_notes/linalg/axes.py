@@ -139,12 +139,12 @@ class RowSquare:
             d=solved.d, along=sign * solved.along, spectrum=solved.spectrum, U=Ut.T, Vt=Vt, squared=True
         )
 
-# %% ../../nbs/linalg/07_axes.ipynb #f8ec9b55
+# %% ../../nbs/linalg/07_axes.ipynb #ba024ac0
 Square: TypeAlias = ColumnSquare | RowSquare
 
 
 def find_axes(square: Square, matrix: Callable[[], tuple[Array, Array]], request: Request) -> Axes:
-    "The axes from `square` if squaring is safe, and otherwise from the SVD of the (A, Y) that `matrix` gives."
+    "The axes from `square` if that is safe, and otherwise from the SVD of `matrix()`, giving (A, Y)."
     return square.axes(request) or axes_by_svd(*matrix(), request)
 
 

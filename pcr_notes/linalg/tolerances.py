@@ -15,9 +15,9 @@ from ..base.checks import Array, Index, Mask
 __all__ = ['EPS', 'TINY', 'TIE', 'SQUARING_LIMIT', 'LEAST_GAP', 'ROUNDING_MARGIN', 'rank_tolerance', 'Rounding', 'nearly_tied',
            'keeps_its_digits', 'safe_to_square']
 
-# %% ../../nbs/linalg/01_tolerances.ipynb #3c1330b7
+# %% ../../nbs/linalg/01_tolerances.ipynb #2ce3e476
 EPS = float(np.finfo(float).eps)
-TINY = 1e-300  # stands in for a divisor of zero; far below any square of the data, and still a normal number
+TINY = 1e-300  # stands in for a divisor of zero; below any square of the data, and still normal
 
 
 def rank_tolerance(n: int, N: int) -> float:

@@ -32,13 +32,13 @@ def _fit_pls(A: Array, Y: Array, count: int) -> PLSRegression:
     with warnings.catch_warnings(action="ignore"):  # it warns when y is used up early, which is no fault
         return PLSRegression(count, scale=False, tol=PLS_TOLERANCE).fit(np.r_[A, -A], np.r_[Y, -Y])
 
-# %% ../../nbs/regression/03_filters.ipynb #5b870d04
+# %% ../../nbs/regression/03_filters.ipynb #08977b0f
 def pls_path(
     d: Array,  # (r,) singular values
     along: Array,  # (r, responses) the responses' coordinates, Uᵀy
     count: int,
 ) -> Array:
-    "(count + 1, r, responses) coefficients on the components' scores, for PLS with 0 to `count` directions."
+    "(count + 1, r, responses) coefficients of the scores, for PLS with 0 to `count` directions."
     terms = np.zeros((count + 1, *along.shape))
     directions = min(count, len(d))
     lengths = np.linalg.norm(along, axis=0)

@@ -14,8 +14,8 @@ from .selection import smallest_error
 # %% auto #0
 __all__ = ['LEVEL_SLACK', 'COUNT_SLACK', 'MOST_SPLITS', 'LEAST_SPLITS', 'GROUPS_TO_POOL', 'half_width', 'honest_half_width']
 
-# %% ../../nbs/regression/07_intervals.ipynb #b56c066e
-LEVEL_SLACK = 1e-12  # so that 0.9 x 10 / 9 counts as 1, though rounding puts it just above
+# %% ../../nbs/regression/07_intervals.ipynb #592cdd1a
+LEVEL_SLACK = 1e-12  # so that a share of exactly k / n gives rank k, however it was rounded
 COUNT_SLACK = 1e-9  # likewise, so that 0.9 / 0.1 is not rounded up to 10
 
 
@@ -23,7 +23,8 @@ def _too_few_rows(level: float, n: int) -> ValueError:
     needed = int(np.ceil(level / (1 - level) - COUNT_SLACK))
     highest = np.floor(1000 * n / (n + 1)) / 1000  # rounded down to three places
     return ValueError(
-        f"Too few rows for level={level}: it needs {needed} held-out rows (or groups), and there are {n}. "
+        f"Too few rows for level={level}: "
+        f"it needs {needed} held-out rows (or groups), and there are {n}. "
         f"The highest level they support is {highest}."
     )
 
@@ -41,9 +42,9 @@ def half_width(
         raise _too_few_rows(level, n)
     return np.quantile(np.abs(residuals), share, axis=0, weights=weights, method="inverted_cdf")
 
-# %% ../../nbs/regression/07_intervals.ipynb #b8be1052
-MOST_SPLITS = 50
-LEAST_SPLITS = 2
+# %% ../../nbs/regression/07_intervals.ipynb #4f5940ab
+MOST_SPLITS = 50  # by then the same rows are only being dealt out again
+LEAST_SPLITS = 2  # so that about as many errors are pooled as there are rows
 GROUPS_TO_POOL = 20_000  # over all the splits; more would not move the quantile
 
 

@@ -76,7 +76,7 @@ def _eigenvalues_without(whole: Decomposition, rows: Index, M: int) -> SecularRo
     last_weight = np.maximum(_rho_squared(whole, rows), LEAST_WEIGHT)
     return secular_roots(whole.poles, np.c_[_entries_of_u(whole, rows) ** 2, last_weight], M)
 
-# %% ../../nbs/regression/05_leave_one_out.ipynb #a0207982
+# %% ../../nbs/regression/05_leave_one_out.ipynb #6ee5b465
 def _ratios(whole: Decomposition, rows: Index, roots: SecularRoots) -> Iterator[tuple[slice, Array]]:
     "For some of the rows at a time: which they are, and their (rows, M, r) table of u / (λ - μ)."
     u = _entries_of_u(whole, rows)
@@ -87,7 +87,8 @@ def _ratios(whole: Decomposition, rows: Index, roots: SecularRoots) -> Iterator[
 def _steps(whole: Decomposition, rows: Index, roots: SecularRoots) -> tuple[Array, Array]:
     """The two sums whose ratio is what each component adds to a left-out row's prediction.
 
-    The bracket, (rows, M, responses), is Σ u b / (λ - μ) - e / μ. Its divisor s, (rows, M), is Σ λ u² / (λ - μ)².
+    The bracket, (rows, M, responses), is Σ u b / (λ - μ) - e / μ.
+    Its divisor s, (rows, M), is Σ λ u² / (λ - μ)².
     """
     mu = roots.values()
     brackets = np.empty((*mu.shape, whole.b.shape[1]))

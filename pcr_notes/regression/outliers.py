@@ -67,10 +67,10 @@ class Limits:
     t2: float
     q: float
 
-# %% ../../nbs/regression/08_outliers.ipynb #bde6cad9
+# %% ../../nbs/regression/08_outliers.ipynb #500e24bf
 ANCHOR_RANK = 4  # from the top, so that three bad training rows cannot set a limit
-LOWEST_ANCHOR = 0.75
-ROOT = 10
+LOWEST_ANCHOR = 0.75  # any nearer the median, and the step from it is too short to extrapolate
+ROOT = 10  # the scale on which the step is measured
 
 
 def _upper_quantile(values: Array, reference: Reference, rate: float) -> float:
@@ -119,9 +119,9 @@ def _without_rounding(reference: Reference, q_floor: float) -> Reference:
     distances = replace(reference.distances, q=np.where(q > q_floor, q, 0))
     return replace(reference, distances=distances)
 
-# %% ../../nbs/regression/08_outliers.ipynb #81424a8e
+# %% ../../nbs/regression/08_outliers.ipynb #332bdc7d
 def outlier_limits(reference: Reference, *, M: int, n: int, variance: float, level: float) -> Limits:
-    "Limits for a model of n rows and M components, whose standardised features have this total `variance`."
+    "Limits for a model of n rows and M components, whose features have this total `variance`."
     rate = 1 - probability("level", level)
     q_floor = Q_ROUNDING * variance
     reference = _without_rounding(reference, q_floor)

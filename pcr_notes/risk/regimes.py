@@ -47,9 +47,12 @@ def _critical_sigma(advantage: Callable[[float], float], guess: float) -> float:
         return brentq(advantage, 0, high, xtol=CRITICAL_TOLERANCE * high)
     return 0.0  # the advantage without noise is too small to survive rounding
 
-# %% ../../nbs/risk/05_regimes.ipynb #bab4ac6a
+# %% ../../nbs/risk/05_regimes.ipynb #58206a35
 def compare_regimes(*, kappa: float, n: int, N: int, sigma: float = 0.0) -> Regimes:
-    "Which side of the threshold Theorem 1 favours. `kappa`, `n`, `N` and `sigma` are as for `asymptotic_risk`."
+    """Which side of the threshold Theorem 1 favours.
+
+    `kappa`, `n`, `N` and `sigma` are as for `asymptotic_risk`.
+    """
     setting = new_setting(kappa=kappa, n=n, N=N, sigma=sigma)
     terms = terms_above(alpha=np.ones(1), setting=setting)
     untouched = terms.untouched[0]

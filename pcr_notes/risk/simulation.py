@@ -31,14 +31,14 @@ from pcr_notes.risk.trials import (
 # %% auto #0
 __all__ = ['Seed', 'Simulation', 'simulate_risk']
 
-# %% ../../nbs/risk/02_simulation.ipynb #5cded164
+# %% ../../nbs/risk/02_simulation.ipynb #945c62d6
 @dataclass(frozen=True, eq=False)
 class Simulation:
     """Simulated errors, including σ², indexed by the number of components from 0.
 
     - `errors`: (trials, count + 1).
-    - `mean`, `standard_error`: over the trials. Within one step of p = n the true mean is infinite, and the
-      sample mean reports only the seed; use `quantile` there.
+    - `mean`, `standard_error`: over the trials. Within one step of p = n the true mean is infinite,
+      and the sample mean reports only the seed; use `quantile` there.
     - `n`, `components`: as they were given.
     """
 
@@ -88,7 +88,7 @@ def _generators(rng: Seed, trials: int) -> list[Generator]:
     require("rng", rng, can_spawn, "a seed or a Generator")
     return np.random.default_rng(rng).spawn(trials)
 
-# %% ../../nbs/risk/02_simulation.ipynb #a8720882
+# %% ../../nbs/risk/02_simulation.ipynb #8d82a15e
 def simulate_risk(
     eigenvalues: ArrayLike,
     *,
@@ -110,7 +110,8 @@ def simulate_risk(
     - `components`: "population" (of Σ), "sample" (of X), or "unlabeled" (of `n_unlabeled` further rows).
     - `trials`, `rng`: how many training sets, and a seed or generator.
     - `n_jobs`: joblib workers. The numbers do not depend on it.
-    - `theta`: fixed coefficients, one for each eigenvalue. By default each trial draws them from N(0, I).
+    - `theta`: fixed coefficients, one for each eigenvalue. By default each trial draws them from
+      N(0, I).
     - `features`: "gaussian", "rademacher" or "student".
     - `pooled`: whether the training rows join the unlabeled ones in estimating Σ.
     """

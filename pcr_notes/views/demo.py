@@ -101,7 +101,7 @@ def _draw_calibration(split: _Split, model: PCRCV) -> None:
     plot_predictions(model, split.X_test, split.y_test, ax=right)
     right.set_xlabel("measured fat (%), test samples")
 
-# %% ../../nbs/views/15_demo.ipynb #4a1f2c57
+# %% ../../nbs/views/15_demo.ipynb #43c96698
 def calibrate() -> Report:
     "Fit and test the four methods, and draw PCR's curve and predictions in a new figure."
     split = _split_tecator()
@@ -115,7 +115,8 @@ def calibrate() -> Report:
     ]
     _draw_calibration(split, model)
 
-    title = f"Fat from Tecator spectra: {len(split.y)} training and {len(split.y_test)} test samples, none repeated"
+    sizes = f"{len(split.y)} training and {len(split.y_test)} test samples"
+    title = f"Fat from Tecator spectra: {sizes}, none repeated"
     header = ["method", "choice", "CV RMSE", "test RMSE"]
     rows = [entry.row(split.y_test) for entry in entries]
     return Report(tables={title: [header, *rows]})

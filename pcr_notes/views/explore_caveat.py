@@ -130,9 +130,9 @@ class _MissedView:
             self.panel.ring(angle, outcome.missed(outcome.pls)),
         ]
 
-# %% ../../nbs/views/12_explore_caveat.ipynb #31057a70
+# %% ../../nbs/views/12_explore_caveat.ipynb #7319d223
 def explore_caveat() -> Explorable:
-    "Turn the signal from the high-variance direction to the low one, with one component of PCR and of PLS."
+    "Turn the signal from high variance to low, with one component of PCR and of PLS."
     cloud = _round_cloud()
     points = _CloudView()
     missed = _MissedView(cloud)
@@ -140,7 +140,8 @@ def explore_caveat() -> Explorable:
     def draw(angle: int, ratio: float) -> Frame:
         outcome = _fit(cloud, angle, ratio)
         readout = (
-            f"With the signal at {angle}°, one component of PCR misses {outcome.missed(outcome.pcr):.0%} of it, "
+            f"With the signal at {angle}°, "
+            f"one component of PCR misses {outcome.missed(outcome.pcr):.0%} of it, "
             f"and one of PLS misses {outcome.missed(outcome.pls):.0%}."
         )
         return Frame(marks=[points.marks(outcome), missed.marks(outcome, angle, ratio)], readout=readout)

@@ -176,9 +176,12 @@ def _readout(regimes: Regimes) -> str:
         f"The full model has risk {regimes.full:.3g}. {verdict}"
     )
 
-# %% ../../nbs/views/13_explore_theorem.ipynb #cb9c9ed0
+# %% ../../nbs/views/13_explore_theorem.ipynb #70b72e63
 def explore_theorem() -> Explorable:
-    "Sliders for κ, σ and n/N on Theorem 1's curve with N = 1000, with α*, one simulated draw and the winning side."
+    """Sliders for κ, σ and n/N on Theorem 1's curve with N = 1000.
+
+    It shows α*, one simulated draw and the winning side.
+    """
     relative = _RelativeView()
     views = (relative, _AbsoluteView(), _SpectrumView(), _RegimeView())
 

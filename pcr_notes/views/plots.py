@@ -54,9 +54,12 @@ def _top_of_error_axis(rmse: Array) -> float:
     worst_shown = _WORST_ERROR_SHOWN * rmse[0].max()
     return min(above_all, worst_shown) or 1
 
-# %% ../../nbs/views/04_plots.ipynb #3059601f
+# %% ../../nbs/views/04_plots.ipynb #9ae7d564
 def plot_validation(model: PCRCV, *, response: Hashable | None = None, ax: Axes | None = None) -> Axes:
-    "Cross-validated error of a `PCRCV` `model` against the number of components, for one `response` or all, on `ax`."
+    """Cross-validated error of a `PCRCV` `model` against the number of components.
+
+    It is drawn for one `response` or all, on `ax`.
+    """
     require("model", type(model).__name__, isinstance(model, PCRCV), "a PCRCV")
     responses = chosen_responses(model, response)
     columns = [shown.column for shown in responses]
@@ -176,7 +179,7 @@ def _margin(model: PCR | PCRCV, column: int, unit: Array | float) -> Array | Non
         return None
     return _STANDARD_ERRORS * np.atleast_2d(model.coef_se_)[column] * unit
 
-# %% ../../nbs/views/04_plots.ipynb #390de267
+# %% ../../nbs/views/04_plots.ipynb #001fd485
 def plot_coefficients(
     model: PCR | PCRCV,
     *,
@@ -187,8 +190,10 @@ def plot_coefficients(
 ) -> Axes:
     """The `model`'s coefficients in original units, for one `response` or all, on `ax`.
 
-    After `jackknife=True` a band shows two standard errors. `features` gives names or wavelengths in place of a DataFrame's.
-    `per_spread` multiplies each by its feature's `scale_`, so that features in different units can be compared.
+    After `jackknife=True` a band shows two standard errors.
+    `features` gives names or wavelengths in place of a DataFrame's.
+    `per_spread` multiplies each by its feature's `scale_`, so that features in different units can
+    be compared.
     """
     responses = chosen_responses(model, response)
     unit = model.scale_ if per_spread else 1.0
@@ -209,11 +214,14 @@ def plot_coefficients(
     _add_legend(ax)
     return ax
 
-# %% ../../nbs/views/04_plots.ipynb #5cf05507
+# %% ../../nbs/views/04_plots.ipynb #3963b998
 def plot_explained_variance(
     model: PCR | PCRCV, *, response: Hashable | None = None, ax: Axes | None = None
 ) -> Axes:
-    "Each of the `model`'s components' share of X, beside its share of one `response` or of all, on `ax`."
+    """Each of the `model`'s components' share of X, beside its share of y.
+
+    It is drawn for one `response` or all, on `ax`.
+    """
     responses = chosen_responses(model, response)
     M = model.n_components_
     components = np.arange(1, M + 1)
@@ -235,7 +243,7 @@ def _component_indices(model: PCR | PCRCV, components: Sequence[int]) -> Index:
     require("components", list(components), all_exist, f"numbered from 1 to {K}")
     return np.array(components, dtype=int) - 1
 
-# %% ../../nbs/views/04_plots.ipynb #2d6b9675
+# %% ../../nbs/views/04_plots.ipynb #1c65469b
 _LINE_STYLES = ["-", "--", ":"]
 _MARKERS = ["o", "s", "^"]
 _DEFAULT_LOADINGS = 3  # as many as have a style of their own
@@ -248,7 +256,10 @@ def plot_loadings(
     features: Iterable[Hashable] | None = None,
     ax: Axes | None = None,
 ) -> Axes:
-    "Loadings of the `model`'s `components`, numbered from 1 (by default up to three), over `features`, on `ax`."
+    """Loadings of the `model`'s `components` over `features`, on `ax`.
+
+    Components are numbered from 1. By default, up to three are drawn.
+    """
     check_is_fitted(model)
     if components is None:
         last = min(component_count(model), _DEFAULT_LOADINGS)
@@ -269,7 +280,7 @@ def _score_label(model: PCR | PCRCV, index: int) -> str:
     percent = 100 * x_shares(model)[index]
     return f"component {index + 1} ({percent:.3g}% of X)"
 
-# %% ../../nbs/views/04_plots.ipynb #dda6b450
+# %% ../../nbs/views/04_plots.ipynb #9efc1a6b
 def plot_scores(
     model: PCR | PCRCV,
     X: UserData,
@@ -278,7 +289,10 @@ def plot_scores(
     colour: ArrayLike | None = None,
     ax: Axes | None = None,
 ) -> Axes:
-    "The rows of `X` on two of the `model`'s `components`, numbered from 1, shaded by the numbers `colour`, on `ax`."
+    """The rows of `X` on two of the `model`'s `components`, on `ax`.
+
+    Components are numbered from 1. The points are shaded by the numbers `colour`.
+    """
     check_is_fitted(model)
     require("The number of components", len(components), len(components) == 2, "2")
     across, up = _component_indices(model, components)
@@ -304,11 +318,14 @@ def _worst_rows(diagnosis: Diagnosis) -> Index:
     count = min(int(diagnosis.outlier.sum()), _MOST_NAMED_ROWS)
     return np.argsort(-excess)[:count]
 
-# %% ../../nbs/views/04_plots.ipynb #f495fdfb
+# %% ../../nbs/views/04_plots.ipynb #d9b55044
 def plot_diagnosis(
     model: PCR | PCRCV, X: UserData, level: float = 0.95, *, ax: Axes | None = None
 ) -> Axes:
-    "Q against T² for the rows of `X`, with the `model`'s limits at `level`, on `ax`. The worst rows are named."
+    """Q against T² for the rows of `X`, with the `model`'s limits at `level`, on `ax`.
+
+    The worst rows are named.
+    """
     diagnosis = model.diagnose(X, level, contributions=False)
     t2 = diagnosis.t2
     q = diagnosis.q

@@ -114,11 +114,11 @@ def _limit_risk_axis(ax: Axes, source: RiskCurve | Simulation) -> None:
     lowest_shown = max(ax.dataLim.y0, _BOTTOM_OVER_LEAST * least)
     ax.set_ylim(_FOOTROOM * lowest_shown, min(highest_drawn, highest_wanted), auto=None)
 
-# %% ../../nbs/views/05_risk_plots.ipynb #4085b9a4
+# %% ../../nbs/views/05_risk_plots.ipynb #365a6d47
 def plot_risk(
     theory: RiskCurve | None = None, simulation: Simulation | None = None, *, ax: Axes | None = None
 ) -> Axes:
-    "The `theory` from `expected_risk` as a line, and a `simulation` from `simulate_risk` as markers, on `ax`."
+    "A `theory` from `expected_risk` as a line, and a `simulation` as markers, on `ax`."
     is_misplaced = isinstance(theory, Simulation)
     require("theory", type(theory).__name__, not is_misplaced, "a RiskCurve (write simulation=...)")
     source = theory or simulation
@@ -152,7 +152,7 @@ def alpha_grid(beta: float, N: int, points: int) -> Array:
     above = 1 - (1 - progress) * (1 - beta - gap)
     return np.concatenate([below, [beta], above])
 
-# %% ../../nbs/views/05_risk_plots.ipynb #fba85484
+# %% ../../nbs/views/05_risk_plots.ipynb #a6ad717b
 _THEOREM_POINTS = 400  # enough for a smooth line
 _BELOW_BETTER = 0.7  # the axis starts at this share of the better of the two risks
 _ABOVE_WORSE = 12  # and ends at this many times the worse, partway up the peak
@@ -168,7 +168,9 @@ def plot_theorem(
     rng: int | np.random.Generator | None = None,
     ax: Axes | None = None,
 ) -> Axes:
-    """Theorem 1's curve with α* circled, on `ax`. `kappa`, `n`, `N` and `sigma` are as for `asymptotic_risk`.
+    """Theorem 1's curve with α* circled, on `ax`.
+
+    `kappa`, `n`, `N` and `sigma` are as for `asymptotic_risk`.
 
     With `trials` above 0, a simulation seeded by `rng` is laid over it.
     """
@@ -190,14 +192,17 @@ def plot_theorem(
     ax.legend(loc="upper right", fontsize=8)
     return ax
 
-# %% ../../nbs/views/05_risk_plots.ipynb #dd74f094
+# %% ../../nbs/views/05_risk_plots.ipynb #d4ce2bff
 _MAP_KAPPAS = np.linspace(0.2, 3, 29)  # from slow decay to fast, in steps of 0.1
 _ROOM_BELOW = 2  # the map extends by these factors beyond the border, to fit each region's name
 _ROOM_ABOVE = 3
 
 
 def plot_regimes(*, n: int, N: int, ax: Axes | None = None) -> Axes:
-    "Where, over κ and σ, the full model beats every smaller one, for `n` rows and `N` features, on `ax`."
+    """Where, over κ and σ, the full model beats every smaller one.
+
+    It is drawn for `n` rows and `N` features, on `ax`.
+    """
     border = np.array([compare_regimes(kappa=kappa, n=n, N=N).critical_sigma for kappa in _MAP_KAPPAS])
     bottom = border.min() / _ROOM_BELOW
     top = border.max() * _ROOM_ABOVE

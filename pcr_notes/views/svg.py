@@ -203,7 +203,7 @@ def _dots_path(steps: _Steps) -> str:
 def _pen(colour: str, width: int) -> str:
     return f"stroke='{COLOURS[colour]}' stroke-width='{width}'"
 
-# %% ../../nbs/views/06_svg.ipynb #972b3ed2
+# %% ../../nbs/views/06_svg.ipynb #016fb4ff
 @dataclass(frozen=True, kw_only=True)
 class Panel:
     "Two axes, and the marks that can be drawn on them. Colours are named as in `COLOURS`."
@@ -252,7 +252,8 @@ class Panel:
         "The whole panel, with `marks` inside its axes."
         description = escape(f"{self.title}: {self.y.label} against {self.x.label}")
         parts = [
-            f"<svg viewBox='{_VIEW_BOX}' role='img' aria-label='{description}' font-size='{_FONT_SIZE}'>",
+            f"<svg viewBox='{_VIEW_BOX}' role='img' "
+            f"aria-label='{description}' font-size='{_FONT_SIZE}'>",
             _x_ticks(self.x),
             _y_ticks(self.y),
             _AXIS_LINES,
