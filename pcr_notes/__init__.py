@@ -22,13 +22,16 @@ __version__ = "0.1.0"
 from collections.abc import Callable
 from importlib import import_module
 
+# The lower layers come first. SciPy loads a tenth slower from the foot of a long chain of imports.
 from .base.datasets import load_tecator
+from .linalg.min_norm import min_norm_path
+from .regression.pcr import pcr_path
+
+# isort: split
 from .estimators.compare import compare
 from .estimators.pcr import PCR
 from .estimators.pcrcv import PCRCV
 from .estimators.upgrade import upgrade_pickle
-from .linalg.min_norm import min_norm_path
-from .regression.pcr import pcr_path
 from .risk.above import asymptotic_risk, stieltjes
 from .risk.below import optimal_alpha
 from .risk.curves import expected_risk
