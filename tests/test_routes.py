@@ -243,3 +243,21 @@ def test_the_routes_that_answered_are_logged(caplog):
     with caplog.at_level("DEBUG", logger="pcr_notes"):
         PCRCV().fit(X, X.sum(axis=1))
     assert "{'downdated scatter': 20}" in caplog.text
+
+
+@pytest.mark.parametrize("shape", [(50, 4), (700, 500)], ids=["dense", "lanczos"])
+def test_a_cut_between_nearly_tied_values_keeps_its_digits(shape):
+    rng = np.random.default_rng(0)
+    rows = rng.normal(size=shape)
+    U = np.linalg.qr(rows - rows.mean(axis=0)).Q
+    V = np.linalg.qr(rng.normal(size=(shape[1], shape[1]))).Q
+    y = U[:, :3].sum(axis=1)
+    for gap in np.geomspace(1e-6, 1e-2, 17):
+        d = np.r_[1, 1e-3, 1e-3 * (1 - gap), np.geomspace(1e-4, 1e-5, shape[1] - 3)]
+        X = U * d @ V.T
+        want = V[:, :2] @ (1 / d[:2])
+        for slopes in (
+            PCR(2, scale=False).fit(X, y).coef_,
+            forced.job(X, y, 5, 2, False).all_rows.fit(2).model.slopes(2)[:, 0],
+        ):
+            assert np.linalg.norm(slopes - want) < 1e-6 * np.linalg.norm(want)

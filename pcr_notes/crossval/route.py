@@ -33,7 +33,7 @@ class Job:
     def problem(self) -> Problem:
         return self.all_rows.problem
 
-# %% ../../nbs/crossval/02_route.ipynb #8f707aee
+# %% ../../nbs/crossval/02_route.ipynb #2dd2e98f
 class Route(ABC):
     """One way to get the outcomes of folds.
 
@@ -56,9 +56,9 @@ class Route(ABC):
     def run(self, job: Job, pending: Index) -> Iterator[Outcome]:
         """Outcomes for those of the `pending` folds that it can vouch for, each fold at most once.
 
-        To vouch is to have checked that the answer is a refit's, to about nine digits. Any other
+        To vouch is to have checked that the answer is a refit's, to six digits or more. Any other
         fold stays pending. The outcomes must have slopes if `job.with_slopes`.
-        A route that tabulates calls `refuse_large_table` first.
+        A route that tabulates every fold calls `refuse_large_table` first.
         """
 
 # %% ../../nbs/crossval/02_route.ipynb #20ed6652
@@ -69,12 +69,12 @@ def refuse_large_table(job: Job) -> None:
     way_out = "Lower max_components, or use fewer, larger folds."
     refuse_large("The table of held-out residuals", size, way_out)
 
-# %% ../../nbs/crossval/02_route.ipynb #c419b433
+# %% ../../nbs/crossval/02_route.ipynb #7475c2cd
 FEW_NUMBERS = 2**13  # in a fold's held-out rows
 
 
 def has_small_folds(job: Job) -> bool:
-    "Whether the average fold holds out fewer rows than there are features, or few numbers in all."
+    "Whether the average fold holds out no more rows than there are features, or few numbers."
     held_out = len(job.folds.rows) / len(job.folds)
     N = job.problem.N
     return held_out <= N or held_out * N <= FEW_NUMBERS

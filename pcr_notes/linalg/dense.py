@@ -18,12 +18,12 @@ from ..base.checks import Array
 __all__ = ['REDUCTION_PANEL', 'FEW_COLUMNS', 'REFLECTION_PANEL', 'PANEL_WORKSPACE', 'BISECTION_COST', 'SMALL_MATRIX',
            'Eigenpairs', 'blank_eigenpairs', 'dense_eigenpairs']
 
-# %% ../../nbs/linalg/05_dense.ipynb #02753f07
+# %% ../../nbs/linalg/05_dense.ipynb #f65d08cf
 @dataclass(frozen=True, kw_only=True, eq=False)
 class Eigenpairs:
     "The leading eigenpairs of each fold's matrix."
 
-    # (folds, M + 1) falling; the last is -inf where there is none, or it is known to be apart
+    # (folds, M + 1) falling; the last is -inf where there is none
     values: Array
     along: Array  # (folds, probes, M) the probes' coordinates along the eigenvectors
     vectors: Array  # (folds, M, m); or (folds, M, 0) when they were not asked for

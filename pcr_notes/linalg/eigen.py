@@ -95,7 +95,7 @@ def _starting_vectors(problems: Eigenproblems) -> Array:
     hint = problems.operator.hint
     return random if hint is None else hint + RANDOMNESS_IN_A_HINT * random
 
-# %% ../../nbs/linalg/06_eigen.ipynb #3d699a59
+# %% ../../nbs/linalg/06_eigen.ipynb #3313843d
 def solve_by_lanczos(problems: Eigenproblems, most_steps: int) -> Eigenpairs:
     "Iterate for up to `most_steps`, and then solve densely whatever it cannot vouch for."
     M = problems.M
@@ -103,6 +103,7 @@ def solve_by_lanczos(problems: Eigenproblems, most_steps: int) -> Eigenpairs:
     found = lanczos(problems.operator.multiply, _starting_vectors(problems), M, most_steps)
     out = blank_eigenpairs(M, probes, problems.with_vectors)
     out.values[:, :M] = found.values
+    out.values[:, M] = found.next_value
     if problems.with_vectors or probes.shape[1] > M:  # the same product, in the cheaper order
         vectors = found.mix @ found.basis
         out.along[:] = probes @ vectors.mT

@@ -16,7 +16,7 @@ from ..base.checks import Array, Mask
 from ..base.work import one_thread, progress
 
 # %% auto #0
-__all__ = ['Multiply', 'EXHAUSTED', 'VECTOR_ERROR', 'FEWEST_SPARE_STEPS', 'TESTS_WHILE_DOUBLING', 'ODDS_AGAINST_A_MISS',
+__all__ = ['Multiply', 'EXHAUSTED', 'VECTOR_ERROR', 'FEWEST_SPARE_STEPS', 'STEPS_PER_UNTESTED_STEP', 'ODDS_AGAINST_A_MISS',
            'LEVEL_DEPTH', 'LanczosResult', 'lanczos']
 
 # %% ../../nbs/linalg/04_lanczos.ipynb #f00ab867
@@ -91,9 +91,9 @@ def _converged(a: Array, b: Array, M: int) -> tuple[Array, Array] | None:
         return None
     return values, vectors
 
-# %% ../../nbs/linalg/04_lanczos.ipynb #f4feaaa3
+# %% ../../nbs/linalg/04_lanczos.ipynb #c64c4ec3
 FEWEST_SPARE_STEPS = 8  # beyond one and a half for each vector; convergence is hardly ever sooner
-TESTS_WHILE_DOUBLING = 24  # so a run overshoots by about a twenty-fourth of its length at most
+STEPS_PER_UNTESTED_STEP = 24  # so a run overshoots by about a twenty-fourth of its length at most
 
 
 def _steps_to_test(M: int, most_steps: int) -> set[int]:
@@ -101,7 +101,7 @@ def _steps_to_test(M: int, most_steps: int) -> set[int]:
     step = 3 * M // 2 + FEWEST_SPARE_STEPS
     while step < most_steps:
         steps.add(step)
-        step += max(2, step // TESTS_WHILE_DOUBLING)
+        step += max(2, step // STEPS_PER_UNTESTED_STEP)
     return steps
 
 # %% ../../nbs/linalg/04_lanczos.ipynb #a749c679
@@ -167,17 +167,18 @@ def _nothing_missed(run: _Run, values: Array) -> Mask:
     count_is_right = negative_pivots == values.shape[1] - 1
     return _all_below(multiply_complement, run.basis[:, : run.length], level, count_is_right)
 
-# %% ../../nbs/linalg/04_lanczos.ipynb #80ad6837
+# %% ../../nbs/linalg/04_lanczos.ipynb #e578e210
 @dataclass(frozen=True, kw_only=True, eq=False)
 class LanczosResult:
     "The top M eigenpairs of each fold's matrix. The eigenvectors are the rows of `mix @ basis`."
 
     values: Array  # (folds, M) falling
+    next_value: Array  # (folds,) an estimate of the eigenvalue after them
     mix: Array  # (folds, M, steps)
     basis: Array  # (folds, steps, m)
     vouched: Mask  # (folds,) whether they have converged, with none missed
 
-# %% ../../nbs/linalg/04_lanczos.ipynb #8b7ce288
+# %% ../../nbs/linalg/04_lanczos.ipynb #1afec32d
 def lanczos(multiply: Multiply, start: Array, M: int, most_steps: int) -> LanczosResult:
     "The top M eigenpairs of a batch of matrices, from the (folds, m) vectors `start`."
     run = _Run(multiply, start, most_steps)
@@ -193,6 +194,7 @@ def lanczos(multiply: Multiply, start: Array, M: int, most_steps: int) -> Lanczo
             break
     return LanczosResult(
         values=values[:, :M],
+        next_value=values[:, M],
         mix=mix[:, :, : run.length],
         basis=run.basis[:, : run.length],
         vouched=_nothing_missed(run, values),

@@ -180,9 +180,9 @@ def _restart(span: _Span) -> Solutions:
     span.R = np.asarray(np.linalg.qr(T.T, mode="r"))
     return _current_solution(span)
 
-# %% ../../nbs/linalg/08_min_norm.ipynb #6c331a24
+# %% ../../nbs/linalg/08_min_norm.ipynb #9510319c
 LEAST_BLOCK_WIDTH = 100  # columns; narrower blocks would spend their time in Python
-# A block's own factorisation is cubic in its width, so it stays well below n
+# A block's own factorisation is cubic in its width, so for large n it stays well below n
 BLOCKS_TO_FILL_THE_SPAN = 4
 
 

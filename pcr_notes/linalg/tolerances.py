@@ -44,9 +44,9 @@ def nearly_tied(d: Array) -> Mask:
     "For each of the falling values `d` but the last, whether the next is all but equal to it."
     return d[:-1] - d[1:] <= TIE * d[1:]
 
-# %% ../../nbs/linalg/01_tolerances.ipynb #306f18ec
+# %% ../../nbs/linalg/01_tolerances.ipynb #6f3483e1
 SQUARING_LIMIT = 1e-7  # of the top eigenvalue; at this size an eigenvalue keeps about nine digits
-LEAST_GAP = 1e-11  # of the top eigenvalue; a smaller gap may be a tie that rounding has split
+LEAST_GAP = 1e-9  # of the top eigenvalue; at this gap an eigenvector keeps about six digits
 ROUNDING_MARGIN = 2  # a singular value must be this many times the rounding in the data
 
 
@@ -54,14 +54,14 @@ def keeps_its_digits(values: Array, top: Array) -> Mask:
     "Whether eigenvalues are large enough, beside the `top` one, to be found by squaring."
     return values > SQUARING_LIMIT * top
 
-# %% ../../nbs/linalg/01_tolerances.ipynb #d9668dba
+# %% ../../nbs/linalg/01_tolerances.ipynb #68d2e3ab
 def safe_to_square(
     values: Array,  # (folds, k) leading eigenvalues of AᵀA, largest first
     needed: Index,  # (folds,) how many of them are needed
     rounding: Array,  # (folds,) largest norm of the rounding in a column of A
     cancellation: Array,  # (folds,) factor by which forming AᵀA magnified its rounding
 ) -> Mask:
-    "For each fold, whether the eigenvectors that it needs are as good as the SVD's."
+    "For each fold, whether the eigenvectors that it needs can be taken from the square."
     top = values[:, :1] * cancellation[:, None]
     above_rounding = values > (ROUNDING_MARGIN * rounding[:, None]) ** 2
     apart_from_next = np.ones(values.shape, bool)

@@ -31,14 +31,14 @@ from pcr_notes.risk.trials import (
 # %% auto #0
 __all__ = ['Seed', 'Simulation', 'simulate_risk']
 
-# %% ../../nbs/risk/02_simulation.ipynb #945c62d6
+# %% ../../nbs/risk/02_simulation.ipynb #5fd0abe5
 @dataclass(frozen=True, eq=False)
 class Simulation:
     """Simulated errors, including σ², indexed by the number of components from 0.
 
     - `errors`: (trials, count + 1).
-    - `mean`, `standard_error`: over the trials. Within one step of p = n the true mean is infinite,
-      and the sample mean reports only the seed; use `quantile` there.
+    - `mean`, `standard_error`: over the trials. For population components within one step of p = n,
+      the true mean is infinite, and the sample mean reports only the seed; use `quantile` there.
     - `n`, `components`: as they were given.
     """
 
