@@ -15,7 +15,7 @@
 # cell      a set of rows that one pass over the data reduces to one result
 # rounding  floating-point error; `cancellation` is the factor by which a subtraction magnified it
 # route     a way to fit folds; a `solver` is a way to find eigenpairs
-# vouch     to have checked that an answer is the SVD's, to six digits at worst and usually nine
+# vouch     to have checked that an answer is the SVD's, usually to nine digits (`linalg.tolerances`)
 
 __version__ = "0.1.0"
 

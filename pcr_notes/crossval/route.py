@@ -33,7 +33,7 @@ class Job:
     def problem(self) -> Problem:
         return self.all_rows.problem
 
-# %% ../../nbs/crossval/02_route.ipynb #2dd2e98f
+# %% ../../nbs/crossval/02_route.ipynb #a6312525
 class Route(ABC):
     """One way to get the outcomes of folds.
 
@@ -56,7 +56,7 @@ class Route(ABC):
     def run(self, job: Job, pending: Index) -> Iterator[Outcome]:
         """Outcomes for those of the `pending` folds that it can vouch for, each fold at most once.
 
-        To vouch is to have checked that the answer is a refit's, to six digits or more. Any other
+        To vouch is to have checked that the answer is a refit's, usually to nine digits. Any other
         fold stays pending. The outcomes must have slopes if `job.with_slopes`.
         A route that tabulates every fold calls `refuse_large_table` first.
         """

@@ -12,8 +12,8 @@ import numpy as np
 from ..base.checks import Array, Index, Mask
 
 # %% auto #0
-__all__ = ['EPS', 'TINY', 'TIE', 'SQUARING_LIMIT', 'LEAST_GAP', 'ROUNDING_MARGIN', 'rank_tolerance', 'Rounding', 'nearly_tied',
-           'keeps_its_digits', 'safe_to_square']
+__all__ = ['EPS', 'TINY', 'TIE', 'SQUARING_LIMIT', 'LEAST_GAP', 'LEAST_GAP_UNCUT', 'ROUNDING_MARGIN', 'rank_tolerance',
+           'Rounding', 'nearly_tied', 'keeps_its_digits', 'safe_to_square']
 
 # %% ../../nbs/linalg/01_tolerances.ipynb #2ce3e476
 EPS = float(np.finfo(float).eps)
@@ -44,9 +44,10 @@ def nearly_tied(d: Array) -> Mask:
     "For each of the falling values `d` but the last, whether the next is all but equal to it."
     return d[:-1] - d[1:] <= TIE * d[1:]
 
-# %% ../../nbs/linalg/01_tolerances.ipynb #6f3483e1
+# %% ../../nbs/linalg/01_tolerances.ipynb #3060864f
 SQUARING_LIMIT = 1e-7  # of the top eigenvalue; at this size an eigenvalue keeps about nine digits
 LEAST_GAP = 1e-9  # of the top eigenvalue; at this gap an eigenvector keeps about six digits
+LEAST_GAP_UNCUT = 1e-11  # likewise, about four; for a fit that keeps every component
 ROUNDING_MARGIN = 2  # a singular value must be this many times the rounding in the data
 
 
@@ -54,18 +55,19 @@ def keeps_its_digits(values: Array, top: Array) -> Mask:
     "Whether eigenvalues are large enough, beside the `top` one, to be found by squaring."
     return values > SQUARING_LIMIT * top
 
-# %% ../../nbs/linalg/01_tolerances.ipynb #68d2e3ab
+# %% ../../nbs/linalg/01_tolerances.ipynb #7e5bfd09
 def safe_to_square(
     values: Array,  # (folds, k) leading eigenvalues of AᵀA, largest first
     needed: Index,  # (folds,) how many of them are needed
     rounding: Array,  # (folds,) largest norm of the rounding in a column of A
     cancellation: Array,  # (folds,) factor by which forming AᵀA magnified its rounding
+    least_gap: float = LEAST_GAP,
 ) -> Mask:
     "For each fold, whether the eigenvectors that it needs can be taken from the square."
     top = values[:, :1] * cancellation[:, None]
     above_rounding = values > (ROUNDING_MARGIN * rounding[:, None]) ** 2
     apart_from_next = np.ones(values.shape, bool)
-    apart_from_next[:, :-1] = values[:, :-1] - values[:, 1:] > LEAST_GAP * top
+    apart_from_next[:, :-1] = values[:, :-1] - values[:, 1:] > least_gap * top
     sound = keeps_its_digits(values, top) & above_rounding & apart_from_next
     unneeded = np.arange(values.shape[1]) >= needed[:, None]
     return np.all(sound | unneeded, axis=1)
