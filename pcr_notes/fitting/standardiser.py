@@ -16,7 +16,7 @@ from ..linalg.tolerances import EPS
 # %% auto #0
 __all__ = ['Standardiser', 'new_standardiser']
 
-# %% ../../nbs/fitting/01_standardiser.ipynb #10fb0958
+# %% ../../nbs/fitting/01_standardiser.ipynb #0ebf1371
 @dataclass(frozen=True, kw_only=True, eq=False)
 class Standardiser:
     "How one set of training rows is centred and scaled."
@@ -28,7 +28,7 @@ class Standardiser:
 
     @property
     def fitting_factor(self) -> Array:
-        return self.factor * self.varies
+        return self.factor if self.varies.all() else self.factor * self.varies
 
     def apply(self, X: Numbers) -> Array:
         "The rows of X, standardised."
@@ -43,16 +43,16 @@ def _entry_rounding(mean: Array, origin: Array, n_rows: Index | int) -> Array:
     from_averaging = np.sqrt(n_rows) * np.abs(mean)
     return 2 * EPS * (from_storing + from_averaging)
 
-# %% ../../nbs/fitting/01_standardiser.ipynb #3b3223ae
+# %% ../../nbs/fitting/01_standardiser.ipynb #521ee27c
 def _scaling_factors(deviation: Array, varies: Mask) -> Array:
-    factor = varies / np.where(varies, deviation, 1)
     if varies.all():
-        return factor
+        return 1 / deviation
+    factor = varies / np.where(varies, deviation, 1)
     n_varying = varies.sum(axis=-1, keepdims=True)
     typical = factor.sum(axis=-1, keepdims=True) / np.maximum(n_varying, 1)
     return np.where(varies, factor, np.where(n_varying > 0, typical, 1))
 
-# %% ../../nbs/fitting/01_standardiser.ipynb #dc6717ae
+# %% ../../nbs/fitting/01_standardiser.ipynb #c3cabb01
 def new_standardiser(
     problem: Problem, *, mean: Array, variance: Array, n_rows: Index | int, weight: Array | float
 ) -> Standardiser:
@@ -63,5 +63,7 @@ def new_standardiser(
     factor = _scaling_factors(deviation, varies) if problem.scale else np.ones(varies.shape)
     # From one entry to a column's norm, allowing for wide data's many columns to add up
     over_all_entries = np.sqrt(weight * (1 + problem.N / n_rows))
-    rounding = entry_rounding * factor * varies * over_all_entries
+    rounding = entry_rounding * factor
+    rounding *= over_all_entries
+    rounding[~varies] = 0
     return Standardiser(mean=mean, factor=factor, varies=varies, rounding=rounding)
