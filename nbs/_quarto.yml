@@ -22,7 +22,10 @@ book:
         - regression/08_outliers.ipynb
         - regression/09_jackknife.ipynb
         - regression/10_unlabeled.ipynb
-        - regression/11_estimators.ipynb
+        - regression/11_thumbnails.ipynb
+        - regression/12_replicates.ipynb
+        - regression/13_serial.ipynb
+        - regression/14_estimators.ipynb
     - part: "Part II: How many components, in theory"
       chapters:
         - risk/01_model.ipynb
@@ -71,6 +74,8 @@ book:
         - data/04_folds.ipynb
         - data/05_door.ipynb
         - data/06_splitting.ipynb
+        - data/07_dependence.ipynb
+        - data/08_automatic.ipynb
     - part: "Inside: one fit"
       chapters:
         - fitting/01_standardiser.ipynb
@@ -79,6 +84,7 @@ book:
         - fitting/04_fit.ipynb
         - fitting/05_all_rows.ipynb
         - fitting/06_projection.ipynb
+        - fitting/07_leverage.ipynb
     - part: "Inside: cross-validation"
       chapters:
         - crossval/01_outcomes.ipynb
@@ -96,13 +102,15 @@ book:
       chapters:
         - estimators/01_calibration.ipynb
         - estimators/02_sketch.ipynb
-        - estimators/03_diagnosis.ipynb
-        - estimators/04_base.ipynb
-        - estimators/05_pcr.ipynb
-        - estimators/06_validation.ipynb
-        - estimators/07_pcrcv.ipynb
-        - estimators/08_compare.ipynb
-        - estimators/09_upgrade.ipynb
+        - estimators/03_yardstick.ipynb
+        - estimators/04_diagnosis.ipynb
+        - estimators/05_base.ipynb
+        - estimators/06_wrappers.ipynb
+        - estimators/07_pcr.ipynb
+        - estimators/08_validation.ipynb
+        - estimators/09_pcrcv.ipynb
+        - estimators/10_compare.ipynb
+        - estimators/11_upgrade.ipynb
     - part: "Inside: plots and explorables"
       chapters:
         - views/01_style.ipynb

@@ -39,7 +39,7 @@ def choose_routes(job: Job) -> list[Route]:
     "The fast routes worth trying for this job, in order."
     return [route for route in ROUTES if route.supports(job) and route.pays(job)]
 
-# %% ../../nbs/crossval/11_choice.ipynb #00541566
+# %% ../../nbs/crossval/11_choice.ipynb #f6af55b8
 @dataclass(frozen=True, kw_only=True, eq=False)
 class HeldOut:
     "The result of a whole cross-validation, in working coordinates."
@@ -60,9 +60,11 @@ class HeldOut:
         return np.concatenate([each.residuals(np.minimum(counts, each.count)) for each in self.outcomes])
 
     def distances(self, M: int) -> tuple[Index, Distances]:
-        "The held-out rows or an even sample of them, and their T² and Q with M components."
-        rows, distances = zip(*(each.distances(M) for each in self.outcomes))
-        return np.concatenate(rows), join_distances(distances)
+        "Positions in `rows`, of all or of an even sample, and their T² and Q with M components."
+        positions, distances = zip(*(each.distances(M) for each in self.outcomes))
+        starts = np.cumsum([0, *(len(each.rows) for each in self.outcomes)])
+        overall = [start + each for start, each in zip(starts, positions)]
+        return np.concatenate(overall), join_distances(distances)
 
 # %% ../../nbs/crossval/11_choice.ipynb #5b4942f1
 def _pool(job: Job, outcomes: list[Outcome], folds_by_route: dict[str, int]) -> HeldOut:

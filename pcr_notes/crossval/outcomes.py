@@ -35,7 +35,7 @@ def add_totals(parts: list[Totals]) -> Totals:
     squares = [part.squares.take(every, axis=0, mode="clip") for part in parts]
     return Totals(residuals=np.add.reduce(residuals), squares=np.add.reduce(squares))
 
-# %% ../../nbs/crossval/01_outcomes.ipynb #45962c6d
+# %% ../../nbs/crossval/01_outcomes.ipynb #82c5702f
 @dataclass(frozen=True, kw_only=True, eq=False)
 class Outcome(ABC):
     "The result of some of the folds, in working coordinates."
@@ -55,13 +55,13 @@ class Outcome(ABC):
 
     @abstractmethod
     def distances(self, M: int) -> tuple[Index, Distances]:
-        "The held-out rows or an even sample of them, and their T² and Q with M components."
+        "Positions in `rows`, of all or of an even sample, and their T² and Q with M components."
 
     @abstractmethod
     def slopes(self, M: int) -> Array | None:
         "(folds, N, responses) each fold's slopes with M components; None if they were not kept."
 
-# %% ../../nbs/crossval/01_outcomes.ipynb #f5042355
+# %% ../../nbs/crossval/01_outcomes.ipynb #59e43742
 @dataclass(frozen=True, kw_only=True, eq=False)
 class Tabulated(Outcome):
     "An outcome that stores every held-out residual."
@@ -75,7 +75,7 @@ class Tabulated(Outcome):
 
     def distances(self, M: int) -> tuple[Index, Distances]:
         assert self.placement is not None, "these rows were not held out from the components"
-        return self.rows, self.placement.distances(M)
+        return np.arange(len(self.rows)), self.placement.distances(M)
 
     def slopes(self, M: int) -> Array | None:
         # They were kept at `count` alone, and are the same for any larger M.

@@ -18,17 +18,16 @@ from .folds import Folds, folds_from_labels
 from .problem import Problem
 
 # %% auto #0
-__all__ = ['Pairs', 'CV', 'LEFT_OUT', 'MOST_GROUPS_FOR_LOO', 'AUTOMATIC_FOLDS', 'SCIKIT_LEARN_DEFAULT_FOLDS', 'Splitter',
-           'read_folds']
+__all__ = ['Pairs', 'CV', 'LEFT_OUT', 'SCIKIT_LEARN_DEFAULT_FOLDS', 'Splitter', 'groups_in_use', 'shuffled_folds', 'read_folds']
 
-# %% ../../nbs/data/06_splitting.ipynb #bbe76381
+# %% ../../nbs/data/06_splitting.ipynb #04f63dcf
 Pairs: TypeAlias = Iterable[tuple[ArrayLike, ArrayLike]]  # (training rows, held-out rows) for each fold
 
 
 class Splitter(Protocol):
     "Any of scikit-learn's cross-validators."
 
-    def split(self, X: UserData, y: UserData | None, groups: UserData | None) -> Pairs: ...
+    def split(self, X: UserData | None, y: UserData | None, groups: UserData | None) -> Pairs: ...
 
 
 CV: TypeAlias = str | int | Splitter | Pairs | None
@@ -93,22 +92,22 @@ def _from_pairs(pairs: Pairs, problem: Problem) -> Folds:
         n=problem.n, rows=np.concatenate(held_out_sets), starts=starts, listed_training=listed_training
     )
 
-# %% ../../nbs/data/06_splitting.ipynb #81546c4f
+# %% ../../nbs/data/06_splitting.ipynb #7bf7d3f8
 def _consecutive_labels(n: int, k: int) -> NDArray[np.integer]:
     "Fold labels as KFold deals them: the first n % k folds get one more."
     sizes = n // k + (np.arange(k) < n % k)
     return np.repeat(np.arange(k, dtype=np.min_scalar_type(k)), sizes)
 
 
-def _groups_in_use(problem: Problem) -> tuple[int, str]:
+def groups_in_use(problem: Problem) -> tuple[int, str]:
     "How many there are, and what the user would call them."
     if problem.groups is None:
         return problem.n, "rows"
     return int(problem.groups_of(np.arange(problem.n)).max()) + 1, "groups"
 
-# %% ../../nbs/data/06_splitting.ipynb #03fa12d6
+# %% ../../nbs/data/06_splitting.ipynb #5f944b97
 def _from_number(k: int, problem: Problem) -> Folds:
-    n_groups, noun = _groups_in_use(problem)
+    n_groups, noun = groups_in_use(problem)
     require("cv", k, k <= n_groups, f"at most the number of {noun}, {n_groups}")
     if problem.groups is not None:
         return _from_pairs(GroupKFold(k).split(problem.responses, groups=problem.groups), problem)
@@ -118,32 +117,36 @@ def _from_number(k: int, problem: Problem) -> Folds:
         raise ValueError("Fold 0 of cv has 0 training rows of positive weight.")
     return folds
 
-# %% ../../nbs/data/06_splitting.ipynb #bbfe5b22
-# Beyond this, leave-one-out costs far more than ten folds and tells little more
-MOST_GROUPS_FOR_LOO = 300
-AUTOMATIC_FOLDS = 10
-
-
+# %% ../../nbs/data/06_splitting.ipynb #201e5794
 def _from_name(name: str, problem: Problem) -> Folds:
     forms = "'auto', 'loo', an integer, a splitter or a list of (train, test)"
-    require("cv", name, name in ("auto", "loo"), forms)
-    n_groups, noun = _groups_in_use(problem)
+    require("cv", name, name == "loo", forms)
+    n_groups, noun = groups_in_use(problem)
     require(f"The number of {noun}", n_groups, n_groups > 1, "2 or more for cross-validation")
-    if name == "loo" or n_groups <= MOST_GROUPS_FOR_LOO:
-        return folds_from_labels(problem.groups_of(np.arange(problem.n)))
-    fold_of_group = np.empty(n_groups, np.uint8)
+    return folds_from_labels(problem.groups_of(np.arange(problem.n)))
+
+# %% ../../nbs/data/06_splitting.ipynb #0cceab77
+def shuffled_folds(problem: Problem, k: int) -> Folds:
+    "The groups dealt at random into k folds."
+    n_groups, _ = groups_in_use(problem)
+    fold_of_group = np.empty(n_groups, np.min_scalar_type(k))
     shuffled = np.random.RandomState(0).permutation(n_groups)  # the generator that KFold uses
-    fold_of_group[shuffled] = _consecutive_labels(n_groups, AUTOMATIC_FOLDS)
+    fold_of_group[shuffled] = _consecutive_labels(n_groups, k)
     return folds_from_labels(fold_of_group[problem.groups_of(np.arange(problem.n))])
 
-# %% ../../nbs/data/06_splitting.ipynb #56a22036
+# %% ../../nbs/data/06_splitting.ipynb #fc59b0ae
 SCIKIT_LEARN_DEFAULT_FOLDS = 5  # what cv=None means there
 
 
 def read_folds(
-    cv: CV, problem: Problem, *, X: UserData, y: UserData | None = None, groups: UserData | None = None
+    cv: CV,
+    problem: Problem,
+    *,
+    X: UserData | None = None,
+    y: UserData | None = None,
+    groups: UserData | None = None,
 ) -> Folds:
-    "The folds that `cv` stands for."
+    "The folds that an explicit `cv` stands for."
     if isinstance(cv, str):
         return _from_name(cv, problem)
     if isinstance(cv, LeaveOneOut) and problem.groups is None:

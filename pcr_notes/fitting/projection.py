@@ -16,7 +16,7 @@ from ..linalg.tolerances import EPS, rank_tolerance
 from ..regression.unlabeled import NestedFits, nested_fits
 
 # %% auto #0
-__all__ = ['Projection', 'project', 'regress_on_scores', 'borrowed_model']
+__all__ = ['Projection', 'project', 'score_rounding', 'regress_on_scores', 'borrowed_model']
 
 # %% ../../nbs/fitting/06_projection.ipynb #1446ec8d
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -47,15 +47,19 @@ def project(labelled: Problem, source: Problem, basis: Model) -> Projection:
         origin_sizes=np.sqrt(directions**2 @ labelled.x_coordinates.origin**2),
     )
 
-# %% ../../nbs/fitting/06_projection.ipynb #0e2f27a8
-def regress_on_scores(projection: Projection, weights: Array, K: int) -> NestedFits:
-    "The fits on the first 0 to K scores, when the labelled rows have these `weights`."
+# %% ../../nbs/fitting/06_projection.ipynb #b75ee53c
+def score_rounding(projection: Projection, weights: Array, K: int) -> Array:
+    "(K,) the norm of the rounding in each column of scores, when the rows have these `weights`."
     tolerance = rank_tolerance(int(np.count_nonzero(weights)), projection.directions.shape[1])
     from_projecting = tolerance * np.sqrt(weights @ projection.squared_lengths)
     from_storing = 2 * EPS * np.sqrt(weights.sum()) * projection.origin_sizes[:K]
-    return nested_fits(
-        projection.scores[:, :K], projection.block.Y, weights, from_projecting + from_storing
-    )
+    return from_projecting + from_storing
+
+
+def regress_on_scores(projection: Projection, weights: Array, K: int) -> NestedFits:
+    "The fits on the first 0 to K scores, when the labelled rows have these `weights`."
+    rounding = score_rounding(projection, weights, K)
+    return nested_fits(projection.scores[:, :K], projection.block.Y, weights, rounding)
 
 # %% ../../nbs/fitting/06_projection.ipynb #d719cdfe
 def borrowed_model(basis: Model, projection: Projection) -> Model:

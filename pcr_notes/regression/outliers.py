@@ -52,13 +52,13 @@ def place_by_length(squared_scores: Array, variances: Array, squared_lengths: Ar
     beyond = np.maximum(squared_lengths - squared_scores.sum(axis=1), 0)  # rounding can make it negative
     return Placement(squared_scores=squared_scores, variances=variances, beyond=beyond)
 
-# %% ../../nbs/regression/08_outliers.ipynb #dfdc1472
+# %% ../../nbs/regression/08_outliers.ipynb #2c3787f3
 @dataclass(frozen=True, kw_only=True, eq=False)
 class Reference:
     "The distances of rows that were held out."
 
     distances: Distances
-    weights: Array  # (rows,)
+    votes: Array  # (rows,) those of each group add up to 1
     n_groups: int  # independent rows or groups among them
 
 
@@ -67,7 +67,7 @@ class Limits:
     t2: float
     q: float
 
-# %% ../../nbs/regression/08_outliers.ipynb #500e24bf
+# %% ../../nbs/regression/08_outliers.ipynb #f0b78378
 ANCHOR_RANK = 4  # from the top, so that three bad training rows cannot set a limit
 LOWEST_ANCHOR = 0.75  # any nearer the median, and the step from it is too short to extrapolate
 ROOT = 10  # the scale on which the step is measured
@@ -77,8 +77,8 @@ def _upper_quantile(values: Array, reference: Reference, rate: float) -> float:
     "The level that a new row exceeds with probability `rate`, given the reference rows' `values`."
     n = reference.n_groups
     order = np.argsort(values)
-    shares = reference.weights[order] / reference.weights.sum()
-    ranks = (np.cumsum(shares) - shares / 2) * n + 0.5  # 1, 2, ..., n when the weights are equal
+    shares = reference.votes[order] / reference.votes.sum()
+    ranks = (np.cumsum(shares) - shares / 2) * n + 0.5  # 1, 2, ..., n when the votes are equal
     anchor = min(1 - rate, max(1 - ANCHOR_RANK / (n + 1), LOWEST_ANCHOR))
     median, at_anchor = np.interp([0.5, anchor], ranks / (n + 1), values[order] ** (1 / ROOT))
     if anchor == 1 - rate:
@@ -95,7 +95,7 @@ def _training_t2_limit(M: int, n: int, rate: float) -> float:
         return (n - 1) * JUST_ABOVE
     return float((n - 1) * betaincinv(M / 2, (n - M - 1) / 2, 1 - rate))
 
-# %% ../../nbs/regression/08_outliers.ipynb #4c0ede47
+# %% ../../nbs/regression/08_outliers.ipynb #be62886d
 def _share_the_alarms(reference: Reference, M: int, n: int, rate: float) -> Limits:
     t2 = reference.distances.t2
     q = reference.distances.q
@@ -106,7 +106,7 @@ def _share_the_alarms(reference: Reference, M: int, n: int, rate: float) -> Limi
     flagged = t2 > t2_limit
     used = offered
     if from_training > from_held_out:
-        used = min(offered, float(np.average(flagged, weights=reference.weights)))
+        used = min(offered, float(np.average(flagged, weights=reference.votes)))
     q_limit = _upper_quantile(np.where(flagged, np.median(q), q), reference, rate - used)
     return Limits(t2=t2_limit, q=q_limit)
 

@@ -11,7 +11,8 @@ from ..base.checks import Array, Index, Mask
 from ..base.work import blocks
 
 # %% auto #0
-__all__ = ['EQUAL_ERRORS', 'FLIPS', 'SIGNIFICANCE', 'smallest_error', 'one_sigma', 'randomization']
+__all__ = ['EQUAL_ERRORS', 'PRICE', 'LEAST_SLACK', 'FLIPS', 'SIGNIFICANCE', 'smallest_error', 'caution', 'one_sigma',
+           'randomization']
 
 # %% ../../nbs/regression/04_selection.ipynb #9568a40b
 EQUAL_ERRORS = 1e-12  # as a share of the error at M = 0; a smaller difference is rounding
@@ -27,6 +28,22 @@ def smallest_error(mse: Array) -> int:
     "The first row of (settings, responses) with the least pooled error. Row 0 must predict the mean."
     rmse = np.sqrt(mse @ _importance(mse))
     return int(np.argmax(rmse <= rmse.min() + EQUAL_ERRORS))
+
+# %% ../../nbs/regression/04_selection.ipynb #d7a4d6f8
+PRICE = 2  # of a component, in units of the error over n
+LEAST_SLACK = 0.1  # keeps the factor finite at the threshold itself
+
+
+def caution(
+    counts: Index,
+    n: int,  # rows
+    held_out_share: float,  # of the rows, in the average fold
+) -> Array:
+    "The factor by which the default rule multiplies the mean squared error at each of the `counts`."
+    threshold = n - 1
+    effective = np.minimum(counts, threshold**2 / np.maximum(counts, 1))
+    slack = np.maximum(np.abs(threshold - counts), LEAST_SLACK)
+    return (1 + PRICE * effective / n) * (1 + held_out_share * n / slack)
 
 # %% ../../nbs/regression/04_selection.ipynb #01edc224
 def _first_or_best(good_enough: Mask) -> int:
