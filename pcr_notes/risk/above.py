@@ -198,7 +198,7 @@ class Stieltjes(NamedTuple):
     value: Array | float
     derivative: Array | float
 
-# %% ../../nbs/risk/04_above.ipynb #77f4f1bf
+# %% ../../nbs/risk/04_above.ipynb #8d52b21c
 def stieltjes(z: ArrayLike, *, alpha: float, beta: float, kappa: float) -> Stieltjes:
     """The root m of the poster's equation (1), and its derivative.
 
@@ -209,7 +209,8 @@ def stieltjes(z: ArrayLike, *, alpha: float, beta: float, kappa: float) -> Stiel
     z = np.asarray(z, dtype=float)
     beta = probability("beta", beta)
     kappa = positive("kappa", kappa)
-    require("alpha", alpha, positive("alpha", alpha) <= 1, "at most 1")
+    alpha = positive("alpha", alpha)
+    require("alpha", alpha, alpha <= 1, "at most 1")
     in_range = np.isfinite(z) & (z <= 0)
     require("z", number_or_array(z), in_range, "finite, and 0 or less")
     has_root = (z < 0) | (alpha > beta)

@@ -104,7 +104,7 @@ class Optimum(NamedTuple):
     alpha: float
     risk: float
 
-# %% ../../nbs/risk/03_below.ipynb #9e56e795
+# %% ../../nbs/risk/03_below.ipynb #3337c097
 def optimal_alpha(
     *, kappa: float, n: int, N: int, sigma: float = 0.0, definition: str = "finite_N"
 ) -> Optimum:
@@ -115,12 +115,13 @@ def optimal_alpha(
     """
     setting = new_setting(kappa=kappa, n=n, N=N, sigma=sigma)
     one_of("definition", definition, ("finite_N", "poster"))
+    kappa = setting.kappa
     is_defined = definition == "finite_N" or kappa <= 1
     require("kappa", kappa, is_defined, "at most 1 with definition='poster'")
     drops_noise = definition == "poster" and kappa < 1
     sigma = 0.0 if drops_noise else setting.sigma
 
-    balance = partial(_log_balance, kappa=kappa, beta=setting.beta, N=N, sigma=sigma)
+    balance = partial(_log_balance, kappa=kappa, beta=setting.beta, N=setting.N, sigma=sigma)
     c = _root_of_balance(balance, setting.beta)
-    last_eigenvalue = np.exp(kappa * (c - np.log(N)))
-    return Optimum(alpha=float(np.exp(-c)), risk=float(n * last_eigenvalue))
+    last_eigenvalue = np.exp(kappa * (c - np.log(setting.N)))
+    return Optimum(alpha=float(np.exp(-c)), risk=float(setting.n * last_eigenvalue))

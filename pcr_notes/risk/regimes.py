@@ -47,7 +47,7 @@ def _critical_sigma(advantage: Callable[[float], float], guess: float) -> float:
         return brentq(advantage, 0, high, xtol=CRITICAL_TOLERANCE * high)
     return 0.0  # the advantage without noise is too small to survive rounding
 
-# %% ../../nbs/risk/05_regimes.ipynb #58206a35
+# %% ../../nbs/risk/05_regimes.ipynb #a814df41
 def compare_regimes(*, kappa: float, n: int, N: int, sigma: float = 0.0) -> Regimes:
     """Which side of the threshold Theorem 1 favours.
 
@@ -68,5 +68,5 @@ def compare_regimes(*, kappa: float, n: int, N: int, sigma: float = 0.0) -> Regi
 
     critical = _critical_sigma(advantage, guess=np.sqrt(untouched))
     below = optimal_alpha(kappa=kappa, n=n, N=N, sigma=sigma)
-    full = float(full_risk(sigma))
+    full = float(full_risk(setting.sigma))
     return Regimes(below=below, full=full, interpolation_wins=full < below.risk, critical_sigma=critical)
