@@ -18,7 +18,7 @@ from .sample import sample_parts
 # %% auto #0
 __all__ = ['CALLER_OF_EXPECTED_RISK', 'RiskCurve', 'expected_risk']
 
-# %% ../../nbs/risk/10_curves.ipynb #19e6b102
+# %% ../../nbs/risk/10_curves.ipynb #8dc454d8
 @dataclass(frozen=True, eq=False)
 class RiskCurve:
     """The risk at each of `counts`, which by default run from 0.
@@ -27,7 +27,7 @@ class RiskCurve:
     - `irreducible`: σ².
     - `bias`: the squared bias. For sample components it holds all that θ contributes.
     - `noise_variance`, `design_variance`: the variance from the noise, and from the random X.
-    - `exact`, `reliable`: where the value is proved, and where it is proved or a good approximation.
+    - `exact`, `reliable`: where the value is proved, and where `risk` is proved or good to about 5%.
     - `n`, `components`: as they were given.
     """
 
@@ -42,17 +42,17 @@ class RiskCurve:
     n: int
     components: str
 
-# %% ../../nbs/risk/10_curves.ipynb #c0b03b0a
+# %% ../../nbs/risk/10_curves.ipynb #96c80ed6
 CALLER_OF_EXPECTED_RISK = 3  # frames up the stack, so that the warning names the user's own line
 
 
 def _warn_if_unreliable(counts: Index, reliable: Mask) -> None:
-    "Warn if the approximation is known to run low at the largest count."
+    "Warn if the approximation may run low at the largest count."
     if reliable[counts.argmax()]:
         return
     message = (
-        f"The approximate risk at {counts.max()} components may be well below the truth: too few "
-        "eigenvalues lie near the cut. See the `reliable` field, or use simulate_risk."
+        f"The approximate risk at {counts.max()} components may be more than 5% below the truth: it "
+        "averages over too few components. See the `reliable` field, or use simulate_risk."
     )
     warnings.warn(message, stacklevel=CALLER_OF_EXPECTED_RISK)
 

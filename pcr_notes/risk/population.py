@@ -15,7 +15,8 @@ from ..base.checks import Array, Index, Mask, require
 from .model import GaussianModel, tails
 
 # %% auto #0
-__all__ = ['BRACKET_MARGIN', 'LOG_T_TOLERANCE', 'MOST_TERMS', 'LEAST_RELIABLE_D', 'RiskParts', 'ridge_parts', 'population_parts']
+__all__ = ['BRACKET_MARGIN', 'LOG_T_TOLERANCE', 'MOST_TERMS', 'LEAST_RELIABLE_D', 'MOST_SHORTFALL', 'FRAGILITY', 'is_reliable',
+           'RiskParts', 'ridge_parts', 'population_parts']
 
 # %% ../../nbs/risk/07_population.ipynb #e068b4c0
 def _log_ratio(log_t: Array, counts: Index, *, spectrum: Array, n: int, ridge: float) -> Array:
@@ -48,15 +49,21 @@ def _implicit_penalties(model: GaussianModel, counts: Index, ridge: float) -> Ar
     root = find_root(log_ratio, bracket, args=(counts,), tolerances={"xatol": LOG_T_TOLERANCE})
     return np.exp(root.x)
 
-# %% ../../nbs/risk/07_population.ipynb #d28622b8
-def _equivalent(
-    model: GaussianModel, counts: Index, *, exact: Mask, ridge: float
-) -> tuple[Array, Array]:
-    "B and D at each count."
-    B = np.zeros(len(counts))
-    D = np.full(len(counts), np.inf)
+# %% ../../nbs/risk/07_population.ipynb #5dd94598
+@dataclass(frozen=True, kw_only=True, eq=False)
+class _Sums:
+    "Sums over the kept components. Each field has one entry for each count."
+
+    B: Array
+    D: Array
+    fragile: Array  # B with each term times q², which judges the approximation
+
+
+def _equivalent(model: GaussianModel, counts: Index, *, exact: Mask, ridge: float) -> _Sums:
+    "The sums at each count."
+    sums = _Sums(B=np.zeros(len(counts)), D=np.full(len(counts), np.inf), fragile=np.zeros(len(counts)))
     if exact.all():
-        return B, D
+        return sums
     signal = model.signal
     approximate = np.flatnonzero(~exact)
     penalties = _implicit_penalties(model, counts[approximate], ridge)
@@ -65,9 +72,11 @@ def _equivalent(
         kept = model.spectrum[:p]
         q = kept / (kept + t)
         missed = t / (kept + t)
-        B[i] = signal[:p] @ missed**2
-        D[i] = q @ missed + ridge / t
-    return B, D
+        partly_kept = q * missed
+        sums.B[i] = signal[:p] @ missed**2
+        sums.D[i] = partly_kept.sum() + ridge / t
+        sums.fragile[i] = signal[:p] @ partly_kept**2
+    return sums
 
 # %% ../../nbs/risk/07_population.ipynb #92da1ff4
 # Summed over all the counts. A search over this many terms takes most of a minute.
@@ -105,6 +114,28 @@ def _corrected_amplification(D: Array, counts: Index, n: int) -> Array:
     amplification[~past_pole] = [_exact_amplification(count, n) for count in counts[~past_pole].tolist()]
     return amplification
 
+# %% ../../nbs/risk/07_population.ipynb #0e6e1c08
+LEAST_RELIABLE_D = 10  # with fewer, terms beyond the first in 1/D matter
+MOST_SHORTFALL = 0.04  # as estimated; leaves a margin, so that the simulated one is below 5%
+
+
+def is_reliable(D: Array, n: int, further: Array | float = 0.0) -> Mask:
+    "Whether the estimated shortfall, with any `further` terms, is small. An infinite D means exact."
+    shortfall = 1 / D - 1 / n + further
+    return (D >= LEAST_RELIABLE_D) & (shortfall <= MOST_SHORTFALL)
+
+# %% ../../nbs/risk/07_population.ipynb #f84d5be0
+FRAGILITY = (
+    3.5  # simulated: when the bias is all in well-kept components, it is low by about this over D
+)
+
+
+def _fragile_shortfall(sums: _Sums, effective_noise: Array) -> Array:
+    "The share of the risk by which the bias of well-kept components is too low."
+    total = sums.B + effective_noise
+    share = np.divide(sums.fragile, total, out=np.zeros(len(total)), where=total > 0)
+    return FRAGILITY * share / sums.D
+
 # %% ../../nbs/risk/07_population.ipynb #7d54fa7b
 @dataclass(frozen=True, kw_only=True, eq=False)
 class RiskParts:
@@ -116,26 +147,24 @@ class RiskParts:
     exact: Mask  # where the value is proved
     reliable: Mask  # where it is proved, or a good approximation
 
-# %% ../../nbs/risk/07_population.ipynb #db52d74b
-LEAST_RELIABLE_D = 10  # against simulation the formula is 0.6% low at D = 17, and 7.5% low at D = 4.5
-
-
+# %% ../../nbs/risk/07_population.ipynb #cb3f7028
 def ridge_parts(model: GaussianModel, counts: Index, ridge: float) -> RiskParts:
     "The parts of the risk of population PCR with a ridge penalty above 0."
     exact = counts == 0
     _refuse_slow(counts[~exact])
     T = tails(model.signal)[counts]
-    B, D = _equivalent(model, counts, exact=exact, ridge=ridge)
-    amplification = _amplification(D, model.n)
+    sums = _equivalent(model, counts, exact=exact, ridge=ridge)
+    amplification = _amplification(sums.D, model.n)
+    further = _fragile_shortfall(sums, T + model.sigma**2)
     return RiskParts(
-        bias=B + T,
+        bias=sums.B + T,
         noise_variance=model.sigma**2 * amplification,
-        design_variance=B * amplification + T * amplification,
+        design_variance=sums.B * amplification + T * amplification,
         exact=exact,
-        reliable=D >= LEAST_RELIABLE_D,
+        reliable=is_reliable(sums.D, model.n, further),
     )
 
-# %% ../../nbs/risk/07_population.ipynb #0f327ee1
+# %% ../../nbs/risk/07_population.ipynb #41c65389
 def population_parts(model: GaussianModel, counts: Index) -> RiskParts:
     "The parts of the risk of population PCR without a penalty."
     n = model.n
@@ -143,17 +172,19 @@ def population_parts(model: GaussianModel, counts: Index) -> RiskParts:
     past_pole = counts > n + 1
     _refuse_slow(counts[past_pole])
     T = tails(model.signal)[counts]
-    nothing_to_amplify = T + sigma**2 == 0
+    nothing_to_amplify = (T == 0) & (sigma == 0)
     only_untouched_signal = (counts == n + 1) & nothing_to_amplify
     exact = ~(past_pole | only_untouched_signal)
 
-    B, D = _equivalent(model, counts, exact=exact, ridge=0.0)
-    on_noise = _corrected_amplification(D, counts, n)
+    sums = _equivalent(model, counts, exact=exact, ridge=0.0)
+    on_noise = _corrected_amplification(sums.D, counts, n)
     on_tail = np.where(T > 0, on_noise, 0)
+    made_up = 1 / np.maximum(counts - n, 1)
+    fragile = 0.0 if model.theta is None else _fragile_shortfall(sums, T + sigma**2)
     return RiskParts(
-        bias=B + T,
-        noise_variance=sigma**2 * on_noise if sigma else np.zeros(len(counts)),
-        design_variance=B * _amplification(D, n) + T * on_tail,
+        bias=sums.B + T,
+        noise_variance=sigma * (sigma * on_noise) if sigma else np.zeros(len(counts)),
+        design_variance=sums.B * _amplification(sums.D, n) + T * on_tail,
         exact=exact,
-        reliable=D >= LEAST_RELIABLE_D,
+        reliable=is_reliable(sums.D, n, further=fragile - made_up),
     )

@@ -108,7 +108,7 @@ def _sample_view(n: int, N: int) -> _RiskView:
     panel = Panel(title="Sample PCR", x=covering("components M", [0, N]), y=_RATIO_AXIS)
     return _RiskView(panel=panel, colour="pcr", counts=_sample_counts(n, N), n=n)
 
-# %% ../../nbs/views/14_explore_risk.ipynb #b034e2bc
+# %% ../../nbs/views/14_explore_risk.ipynb #48b16164
 def _readout(curves: _Curves, population_risk: Array, sample_risk: Array) -> str:
     p = curves.population.counts[population_risk.argmin()]
     M = curves.sample.counts[sample_risk.argmin()]
@@ -118,7 +118,7 @@ def _readout(curves: _Curves, population_risk: Array, sample_risk: Array) -> str
         f"Both end on the dotted level, {sample_risk[-1]:.3g}."
     )
     if not curves.population.reliable[-1]:
-        readout += " The approximation runs low here."
+        readout += " The approximation may run low here."
     return readout
 
 # %% ../../nbs/views/14_explore_risk.ipynb #320e0ab2
