@@ -2,13 +2,14 @@
 
 import itertools
 
+import forced
 import numpy as np
 import plain
 import pytest
 from numpy.testing import assert_allclose
-from sklearn.model_selection import KFold, LeaveOneOut
+from sklearn.model_selection import KFold, LeaveOneOut, RepeatedKFold, ShuffleSplit, TimeSeriesSplit
 
-from pcr_notes import PCR, PCRCV, load_tecator, pcr_path
+from pcr_notes import PCR, PCRCV, compare, load_tecator, pcr_path
 
 
 def fit(route, X, y=None, **arguments):
@@ -144,6 +145,83 @@ def test_weights_are_repeats(route):
     assert_allclose(weighted.coefficients(M)[0], repeated.coef_, atol=1e-9)
 
 
+def with_rubbish(values, rubbish, weights):
+    spoiled = values.copy()
+    spoiled[weights == 0] = rubbish
+    return spoiled
+
+
+@pytest.mark.parametrize("rubbish", [1e300, np.nan, -np.inf])
+@pytest.mark.parametrize("unit", [1, 1e-200])
+def test_rubbish_in_rows_of_weight_zero(route, rubbish, unit):
+    w = np.arange(30) % 3
+    X, y = with_rubbish(route.X * unit, rubbish, w), with_rubbish(route.y * unit, rubbish, w)
+    model = fit(route, X, y, sample_weight=w)
+    want = plain.curve(route.X, route.y, route.splits, route.scale, w)
+    assert_allclose(model.cv_rmse_ / unit, want, rtol=1e-9)
+    slopes = plain.refit(route.X, route.y, route.scale, w)[2]
+    assert_allclose(model.coefficients(2)[0], slopes[2, :, 0], rtol=1e-9)
+
+
+@pytest.mark.parametrize("rubbish", [1e300, np.nan])
+@pytest.mark.parametrize("N", [4, 45])
+@pytest.mark.parametrize("cv", ["auto", "loo", 5, KFold(5)], ids=str)
+def test_a_row_of_weight_zero_is_as_if_absent(rubbish, N, cv):
+    rng = np.random.default_rng(0)
+    X = rng.normal(size=(30, N))
+    y = X[:, :4] @ [1, 2, 3, 4] + rng.normal(size=30)
+    w = np.r_[np.ones(29), 0]  # the last row, so that five folds are the same without it
+    spoiled = with_rubbish(X, rubbish, w), with_rubbish(y, rubbish, w)
+    for make in (lambda: PCR(3), lambda: PCRCV(cv=cv, select="onesigma", jackknife=True)):
+        ours, want = make().fit(*spoiled, w), make().fit(X[:29], y[:29])
+        assert_allclose(ours.coef_, want.coef_, rtol=1e-9)
+        assert_allclose(ours.diagnose(X).q_limit, want.diagnose(X).q_limit, rtol=1e-9)
+    assert_allclose(ours.coef_se_, want.coef_se_, rtol=1e-9)
+    assert_allclose(ours.predict_interval(X), want.predict_interval(X), rtol=1e-9)
+    curves = compare(*spoiled, cv=cv, sample_weight=w).curves
+    for method, curve in compare(X[:29], y[:29], cv=cv).curves.items():
+        assert_allclose(curves[method].rmse, curve.rmse, rtol=1e-9)
+    borrowed = PCRCV(3, cv=cv).fit(*spoiled, w, unlabeled=X)
+    assert_allclose(
+        borrowed.cv_rmse_, PCRCV(3, cv=cv).fit(X[:29], y[:29], unlabeled=X).cv_rmse_, rtol=1e-9
+    )
+
+
+def test_a_row_of_weight_zero_needs_no_group(route):
+    w = np.arange(30) % 3
+    X, y, groups = (with_rubbish(each, np.nan, w) for each in (route.X, route.y, np.arange(30.0) // 3))
+    model = route.PCRCV(cv="loo", scale=route.scale)
+    want = model.fit(X[w > 0], y[w > 0], w[w > 0], groups[w > 0]).cv_rmse_
+    assert_allclose(model.fit(X, y, w, groups).cv_rmse_, want, rtol=1e-9)
+
+
+@pytest.mark.parametrize(
+    "splitter",
+    [
+        RepeatedKFold(n_splits=3, n_repeats=2, random_state=0),
+        ShuffleSplit(4, test_size=0.2, train_size=0.6, random_state=0),
+        TimeSeriesSplit(3),
+    ],
+    ids=lambda splitter: type(splitter).__name__,
+)
+def test_folds_that_overlap_or_skip_rows(route, splitter):
+    model = route.PCRCV(cv=splitter, scale=route.scale).fit(route.X, route.y)
+    want = plain.curve(route.X, route.y, list(splitter.split(route.X)), route.scale)
+    assert_allclose(model.cv_rmse_, want, rtol=1e-9)
+
+
+def test_many_equal_eigenvalues(route):
+    X = np.repeat(np.eye(48), 1 if route.wide else 5, axis=0)
+    y = np.arange(len(X), dtype=float)
+    splits = list(KFold(8, shuffle=True, random_state=0).split(X))
+    errors = [
+        y[test] - PCR(1, scale=route.scale).fit(X[train], y[train]).predict(X[test])
+        for train, test in splits
+    ]
+    model = route.PCRCV(1, cv=splits, scale=route.scale).fit(X, y)
+    assert_allclose(model.cv_rmse_[1], np.sqrt(np.mean(np.concatenate(errors) ** 2)), rtol=1e-9)
+
+
 @pytest.mark.parametrize("dtype", [np.float32, np.int8, np.uint8, bool])
 def test_narrow_types(route, dtype):
     X = route.X > 0 if dtype is bool else (30 * np.abs(route.X)).astype(dtype)
@@ -168,6 +246,48 @@ def test_tecator_to_the_last_component(splitter, rows, scale):
     for most in (5, 12, None):
         got = PCRCV(most, cv=splitter, scale=scale).fit(X, y).cv_rmse_
         assert_allclose(got, want[: None if most is None else most + 1], rtol=1e-6)
+
+
+# Longley (1967), from NIST's Statistical Reference Datasets, with its certified slopes. y comes first.
+LONGLEY = np.array(
+    [
+        [60323, 83.0, 234289, 2356, 1590, 107608, 1947],
+        [61122, 88.5, 259426, 2325, 1456, 108632, 1948],
+        [60171, 88.2, 258054, 3682, 1616, 109773, 1949],
+        [61187, 89.5, 284599, 3351, 1650, 110929, 1950],
+        [63221, 96.2, 328975, 2099, 3099, 112075, 1951],
+        [63639, 98.1, 346999, 1932, 3594, 113270, 1952],
+        [64989, 99.0, 365385, 1870, 3547, 115094, 1953],
+        [63761, 100.0, 363112, 3578, 3350, 116219, 1954],
+        [66019, 101.2, 397469, 2904, 3048, 117388, 1955],
+        [67857, 104.6, 419180, 2822, 2857, 118734, 1956],
+        [68169, 108.4, 442769, 2936, 2798, 120445, 1957],
+        [66513, 110.8, 444546, 4681, 2637, 121950, 1958],
+        [68655, 112.6, 482704, 3813, 2552, 123366, 1959],
+        [69564, 114.2, 502601, 3931, 2514, 125368, 1960],
+        [69331, 115.7, 518173, 4806, 2572, 127852, 1961],
+        [70551, 116.9, 554894, 4007, 2827, 130081, 1962],
+    ]
+)
+LONGLEY_SLOPES = [
+    15.0618722713733,
+    -0.0358191792925910,
+    -2.02022980381683,
+    -1.03322686717359,
+    -0.0511041056535807,
+    1829.15146461355,
+]
+
+
+@pytest.mark.parametrize("name", forced.ROUTES_BY_NAME)
+@pytest.mark.parametrize("scale", [True, False])
+def test_longley_to_the_last_component(name, scale):
+    X, y = LONGLEY[:, 1:], LONGLEY[:, 0]
+    model = forced.pcrcv_with(forced.ROUTES_BY_NAME[name])(cv="loo", scale=scale).fit(X, y)
+    assert_allclose(model.cv_rmse_, plain.curve(X, y, list(LeaveOneOut().split(X)), scale), rtol=1e-9)
+    slopes = [model.coefficients(M)[0] for M in range(7)]
+    assert_allclose(slopes, plain.refit(X, y, scale)[2][:, :, 0], rtol=1e-9)
+    assert_allclose(PCR(scale=scale).fit(X, y).coef_, LONGLEY_SLOPES, rtol=1e-9)
 
 
 def test_many_float32_rows_keep_a_quiet_direction():

@@ -1,12 +1,17 @@
 """Every kind of data frame gives what the same numbers give in an array."""
 
 import datetime
+import gc
+import pickle
+import weakref
 
+import dask.array as da
 import numpy as np
 import pandas as pd
 import polars as pl
 import pyarrow as pa
 import pytest
+import xarray as xr
 from numpy.testing import assert_allclose
 
 import pcr_notes
@@ -86,3 +91,38 @@ def test_the_explorable_samples_rows_of_any_large_container(container):
     large = np.random.default_rng(1).normal(size=(300_000, 4))
     want = pcr_notes.explore_components(large, large[:, 0]).frame([2])
     assert pcr_notes.explore_components(container(large), large[:, 0]).frame([2]).readout == want.readout
+
+
+def test_xarray_in_memory_gives_the_answers_of_an_array():
+    features = xr.DataArray(X, coords={"sample": np.arange(30) + 100, "nm": [850, 852, 854]})
+    response, repeats, specimens = (
+        xr.DataArray(values, coords={"sample": features["sample"]}) for values in (y, weights, groups)
+    )
+    ours = PCRCV(cv="loo").fit(features, response, repeats, specimens)
+    want = PCRCV(cv="loo").fit(X, y, weights, groups)
+    assert_allclose(ours.cv_rmse_, want.cv_rmse_, strict=True)
+    assert_allclose(ours.predict(features), want.predict(X), strict=True)
+    assert_allclose(ours.diagnose(features).t2, want.diagnose(X).t2)
+    assert str(pcr_notes.compare(features, response, cv=5)) == str(pcr_notes.compare(X, y, cv=5))
+
+
+@pytest.mark.parametrize("mask", [np.ma.masked_equal, lambda *given: da.ma.masked_equal(*given)])
+@pytest.mark.parametrize("name", ["y", "sample_weight", "groups"])
+def test_no_mask_is_dropped(mask, name):
+    values = np.r_[1:8, 9999, 9:31]
+    with pytest.raises(ValueError, match=f"{name} has a missing .* row 7"):
+        PCRCV(cv=5).fit(X, **{"y": y, name: mask(values, 9999)})
+
+
+@pytest.mark.parametrize(
+    "container", [np.asarray, np.ma.asarray, pd.DataFrame, pl.DataFrame, xr.DataArray, da.from_array]
+)
+@pytest.mark.parametrize("make", [lambda: PCR(3), lambda: PCRCV(3, cv=5)], ids=["PCR", "PCRCV"])
+def test_no_copy_of_x_stays_in_the_model(container, make):
+    tall = np.random.default_rng(1).normal(size=(20_000, 100))
+    model = make().fit(container(tall), tall[:, 0].copy())
+    assert len(pickle.dumps(model)) < tall.nbytes / 10
+    original = weakref.ref(tall)
+    del tall
+    gc.collect()
+    assert original() is None

@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 from distributed import Client, LocalCluster
 from numpy.testing import assert_allclose, assert_array_equal
-from sklearn.model_selection import TimeSeriesSplit
+from sklearn.model_selection import PredefinedSplit, TimeSeriesSplit
 
 from pcr_notes import PCR, PCRCV, load_tecator, power_law, simulate_risk
 from pcr_notes.base.datasets import factor_data
@@ -51,6 +51,55 @@ def test_weights_groups_and_responses():
     for name in ("cv_rmse_", "coef_", "coef_se_"):
         assert_allclose(getattr(ours, name), getattr(want, name), rtol=1e-8)
     assert_allclose(ours.transform(lazy(X)).compute(), want.transform(X), atol=1e-8)
+
+
+@pytest.mark.parametrize("rubbish", [1e300, np.nan, np.ma.masked], ids=str)
+def test_rubbish_in_rows_of_weight_zero(rubbish):
+    w = np.arange(4000) % 3
+    w[1500:1508] = 0  # two whole chunks
+    spoiled = [
+        np.ma.array(values, copy=True) if rubbish is np.ma.masked else values.copy() for values in (X, y)
+    ]
+    for values in spoiled:
+        values[w == 0] = rubbish
+    folds = np.arange(4000) % 5
+    used = w > 0
+    ours = PCRCV(cv=PredefinedSplit(folds), select="min").fit(*map(lazy, spoiled), lazy(w))
+    want = PCRCV(cv=PredefinedSplit(folds[used]), select="min").fit(X[used], y[used], w[used])
+    assert_allclose(ours.cv_rmse_, want.cv_rmse_, rtol=1e-11)
+    assert_allclose(ours.coef_, want.coef_, rtol=1e-8)
+    ours = PCR(3).fit(*map(lazy, spoiled), w)
+    assert_allclose(ours.coef_, PCR(3).fit(X[used], y[used], w[used]).coef_, rtol=1e-8)
+
+
+def masked(values, cell=None):
+    filled = values.copy()
+    if cell is not None:
+        filled[cell] = -9999
+    return da.ma.masked_equal(lazy(filled, 5), -9999)
+
+
+@pytest.mark.parametrize("dtype", [float, int])
+def test_a_masked_cell_is_missing(dtype):
+    features = masked(X.astype(dtype), (2600, 7))
+    model = PCR(3).fit(X, y)
+    for call in (
+        lambda: PCR().fit(features, y),
+        lambda: PCRCV(cv=5).fit(features, y),
+        lambda: PCR().fit(X, y, unlabeled=features),
+        lambda: model.predict(features).compute(),
+        lambda: model.transform(features).compute(),
+    ):
+        with pytest.raises(ValueError, match="row 2600, column 7"):
+            call()
+    with pytest.raises(ValueError, match=r"y has a missing .* row 2600"):
+        PCR().fit(lazy(X), masked(y.astype(dtype), 2600))
+
+
+def test_a_mask_that_hides_nothing():
+    ours, want = PCRCV(cv=5).fit(masked(X), masked(y)), PCRCV(cv=5).fit(X, y)
+    assert_allclose(ours.cv_rmse_, want.cv_rmse_, rtol=1e-11)
+    assert_allclose(ours.predict(masked(X)).compute(), want.predict(X), atol=1e-8)
 
 
 def test_ill_conditioned_spectra():

@@ -102,13 +102,13 @@ class RowsInUse:
             return self.groups
         return np.unique_inverse(self.groups[self.kept]).inverse_indices
 
-# %% ../../nbs/data/03_problem.ipynb #4da6606c
+# %% ../../nbs/data/03_problem.ipynb #1b4bc53a
 @dataclass(frozen=True, kw_only=True, eq=False)
 class Problem(RowsInUse):
     "Checked data, and how to standardise them."
 
     design: Design  # (user's rows, N)
-    responses: Numbers  # (user's rows, responses)
+    responses: Numbers  # (user's rows, responses); 0 in a row of weight 0, whatever the user put there
     x_coordinates: Coordinates
     y_coordinates: Coordinates
     scale: bool  # whether features are divided by their standard deviations

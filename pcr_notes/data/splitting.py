@@ -69,13 +69,20 @@ def _is_complementary(n: int, training: Index, held_out: Index) -> bool:
     covered[held_out] = True
     return len(training) + len(held_out) == n and bool(covered.all())
 
-# %% ../../nbs/data/06_splitting.ipynb #38227c0a
+# %% ../../nbs/data/06_splitting.ipynb #111f341f
 def _from_pairs(pairs: Pairs, problem: Problem) -> Folds:
     row_of_user_row = np.full(len(problem.responses), LEFT_OUT)
     row_of_user_row[problem.user_rows(np.arange(problem.n))] = np.arange(problem.n)
     held_out_sets: list[Index] = []
     listed_training: dict[int, Index] = {}
-    for fold, (user_training, user_held_out) in enumerate(pairs):
+    for fold, pair in enumerate(pairs):
+        is_label = isinstance(pair, str) or not np.iterable(pair)
+        if is_label:
+            raise ValueError(
+                f"cv must list (train, test) pairs; got {pair!r}. For one fold label a row, pass "
+                "sklearn.model_selection.PredefinedSplit(labels), with the labels as integers."
+            )
+        user_training, user_held_out = pair
         training = _in_use(user_training, row_of_user_row)
         held_out = np.sort(_in_use(user_held_out, row_of_user_row))
         if not len(held_out):
