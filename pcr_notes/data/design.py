@@ -86,14 +86,14 @@ def _measure_all(X: Numbers, row_numbers: Callable[[slice], Index]) -> Measured:
         sizes[odd] = np.fmax(sizes[odd], largest)
     return Measured(sizes=sizes, gaps=merge_gaps(gaps))
 
-# %% ../../nbs/data/01_design.ipynb #a7c7684d
+# %% ../../nbs/data/01_design.ipynb #06f4ced1
 def merge_measured(parts: Sequence[Measured]) -> Measured:
     sizes = np.max([part.sizes for part in parts], axis=0)
     return Measured(sizes=sizes, gaps=merge_gaps([part.gaps for part in parts]))
 
 
 def measure(X: Numbers, weights: Array | None, first_row: int = 0) -> Measured:
-    "Measure the rows of positive weight, of which there must be one. X starts at `first_row` of the data."
+    "Measure the rows of positive weight, of which there must be some. X starts at row `first_row`."
     if weights is None or weights.all():
         return _measure_all(X, lambda rows: first_row + np.arange(rows.start, rows.stop))
     kept = np.flatnonzero(weights)
@@ -105,7 +105,7 @@ def measure(X: Numbers, weights: Array | None, first_row: int = 0) -> Measured:
 
 
 def column_sizes(name: str, X: Numbers, labels: Labels | None, weights: Array | None = None) -> Array:
-    "The rough magnitude of each column, in the rows of positive weight. Raises on a missing value there."
+    "The rough magnitude of each column, in the rows of positive weight. Raises on a gap in those."
     measured = measure(X, weights)
     refuse_gaps(name, measured.gaps, labels)
     return measured.sizes
