@@ -342,3 +342,16 @@ def test_constant_features(shape, scale):
 def test_path_of_data_centred_by_the_caller():
     X = np.random.default_rng(0).normal(size=(10, 40)) + 1e4
     assert len(pcr_path(X - X.mean(axis=0), np.arange(10))) == 10
+
+
+@pytest.mark.parametrize("shape", [(30, 4), (20, 300)])
+def test_an_svd_that_does_not_converge_has_a_second(shape, monkeypatch):
+    def fail(*_, **__):
+        raise np.linalg.LinAlgError("SVD did not converge")
+
+    rng = np.random.default_rng(0)
+    X, y = rng.normal(size=shape), rng.normal(size=shape[0])
+    want = plain.curve(X, y, list(KFold(5).split(X)))
+    monkeypatch.setattr(np.linalg, "svd", fail)
+    assert_allclose(forced.pcrcv_with([])(cv=KFold(5)).fit(X, y).cv_rmse_, want, rtol=1e-9)
+    assert np.isfinite(pcr_path(X, y)).all()

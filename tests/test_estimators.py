@@ -276,10 +276,7 @@ def test_import_is_light():
     ],
 )
 def test_a_long_fit_shows_progress(shape, decay, options, capsys, monkeypatch):
-    bar = work.tqdm
-    monkeypatch.setattr(
-        work, "tqdm", lambda *a, **k: bar(*a, **k | {"delay": 0})
-    )  # as if every step were slow
+    monkeypatch.setattr(work, "SECONDS_BEFORE_A_BAR", 0)  # as if every step were slow
     data = (
         rng.normal(size=shape)
         * np.geomspace(1, decay, shape[1])

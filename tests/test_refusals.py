@@ -234,6 +234,7 @@ def plot_predictions(features, response):
         pcr_path,
         min_norm_path,
         plot_predictions,
+        PCR().fit(pd.DataFrame(COLUMNS), y).score,
         pcr_notes.explore_components,
         pcr_notes.explore_filters,
         lambda features, other: PCR().fit(features, y[:29], sample_weight=other.abs()),
