@@ -201,3 +201,17 @@ def test_limits_with_no_remainder_do_not_hang_on_rounding(model, N):
         forward = model.fit(X, y).diagnose(X)
         backward = model.fit(X[::-1], y[::-1]).diagnose(X)
         assert_allclose([forward.t2_limit, forward.q_limit], [backward.t2_limit, backward.q_limit])
+
+
+def test_compare_says_that_pls_standardises_several_responses():
+    X, y, *_ = factor_data(40, 7, rng=0)
+    Y = np.c_[y, 1000 * (X[:, 0] - X[:, 1])]
+    result = compare(X, Y, cv=4, scale=False)
+    assert "PLS, on standardised y" in repr(result)
+    assert "standardised y" not in repr(compare(X, y, cv=4))
+    errors = np.empty_like(Y)
+    for train, test in KFold(4).split(X):
+        spread = Y[train].std(axis=0)
+        pls = PLSRegression(2, scale=False, tol=1e-14).fit(X[train], Y[train] / spread)
+        errors[test] = Y[test] - pls.predict(X[test]) * spread
+    assert_allclose(result.curves["PLS"].rmse[2], np.sqrt(np.mean(errors**2, axis=0)), rtol=1e-4)

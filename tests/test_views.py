@@ -129,7 +129,7 @@ def test_the_main_job(tmp_path, capsys):
 
 
 def test_a_summary_keeps_columns_whose_names_collide():
-    (rows,) = PCRCV().fit(X, Y.set_axis(["X", "a", "a", "b"], axis=1)).summary().tables.values()
+    rows, _ = PCRCV().fit(X, Y.set_axis(["X", "a", "a", "b"], axis=1)).summary().tables.values()
     assert len(rows[0]) == 1 + 5 + 4
 
 
@@ -138,3 +138,12 @@ def test_a_risk_of_zero_does_not_stretch_the_axis():
     run = pcr_notes.simulate_risk(spectrum, trials=5, rng=0, **setting)
     low, high = pcr_notes.plot_risk(pcr_notes.expected_risk(spectrum, **setting), run).get_ylim()
     assert 1e-8 < low < high
+
+
+def test_the_share_is_of_ols_even_when_the_folds_stop_short_of_it():
+    meat = pcr_notes.load_tecator(distinct=True)
+    X, y = meat.X[:50], meat.fat[:50]
+    U, d, _ = np.linalg.svd((X - X.mean(axis=0)) / X.std(axis=0), full_matrices=False)
+    gamma = (y @ U / d)[:49]
+    readout = pcr_notes.explore_components(X, y, cv=5).draw(30).readout
+    assert f"coefficients {np.linalg.norm(gamma[:30]) / np.linalg.norm(gamma):.2%}" in readout

@@ -35,7 +35,7 @@ def add_totals(parts: list[Totals]) -> Totals:
     squares = [part.squares.take(every, axis=0, mode="clip") for part in parts]
     return Totals(residuals=np.add.reduce(residuals), squares=np.add.reduce(squares))
 
-# %% ../../nbs/crossval/01_outcomes.ipynb #82c5702f
+# %% ../../nbs/crossval/01_outcomes.ipynb #e4a7af86
 @dataclass(frozen=True, kw_only=True, eq=False)
 class Outcome(ABC):
     "The result of some of the folds, in working coordinates."
@@ -54,14 +54,14 @@ class Outcome(ABC):
         "(rows, counts, responses) residuals, for counts no larger than `count`."
 
     @abstractmethod
-    def distances(self, M: int) -> tuple[Index, Distances]:
-        "Positions in `rows`, of all or of an even sample, and their T² and Q with M components."
+    def distances(self, M: int, positions: Index) -> Distances:
+        "T² and Q with M components, for these sorted `positions` in `rows`, some from every fold."
 
     @abstractmethod
     def slopes(self, M: int) -> Array | None:
         "(folds, N, responses) each fold's slopes with M components; None if they were not kept."
 
-# %% ../../nbs/crossval/01_outcomes.ipynb #59e43742
+# %% ../../nbs/crossval/01_outcomes.ipynb #ae591544
 @dataclass(frozen=True, kw_only=True, eq=False)
 class Tabulated(Outcome):
     "An outcome that stores every held-out residual."
@@ -73,9 +73,10 @@ class Tabulated(Outcome):
     def residuals(self, counts: Index) -> Array:
         return self.table[:, counts]
 
-    def distances(self, M: int) -> tuple[Index, Distances]:
+    def distances(self, M: int, positions: Index) -> Distances:
         assert self.placement is not None, "these rows were not held out from the components"
-        return np.arange(len(self.rows)), self.placement.distances(M)
+        of_all = self.placement.distances(M)
+        return Distances(t2=of_all.t2[positions], q=of_all.q[positions])
 
     def slopes(self, M: int) -> Array | None:
         # They were kept at `count` alone, and are the same for any larger M.

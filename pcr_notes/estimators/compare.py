@@ -77,7 +77,7 @@ def _settings(d: Array, max_components: int | None) -> _Settings:
     most = min(whole("max_components", max_components), len(d))
     return _Settings(components=most, penalties=penalties, directions=most)
 
-# %% ../../nbs/estimators/10_compare.ipynb #1585775b
+# %% ../../nbs/estimators/10_compare.ipynb #fab3065d
 def _rules(model: Model, settings: _Settings) -> dict[str, Array]:
     "For each method, the (settings, rank, responses) coefficients of the fold's scores."
     d = model.components.d
@@ -86,7 +86,7 @@ def _rules(model: Model, settings: _Settings) -> dict[str, Array]:
     return {
         "PCR": cliffs[:, :, None] * gamma,
         "ridge": ridge_filter(d, settings.penalties)[:, :, None] * gamma,
-        "PLS": pls_path(d, gamma * d[:, None], settings.directions),
+        "PLS": pls_path(d, gamma * d[:, None], settings.directions, model.y_shares.sum(axis=0)),
     }
 
 # %% ../../nbs/estimators/10_compare.ipynb #ff356a2b

@@ -19,16 +19,20 @@ from ..fitting.model import Model
 from ..linalg.axes import Wanted, fixed_count
 
 # %% auto #0
-__all__ = ['LARGE_SIDE', 'FEW_COMPONENTS', 'ROUGHLY_SQUARE', 'distances_for', 'fit_with_distances']
+__all__ = ['MOST_COMPONENTS_PER_ROW', 'LARGE_SIDE', 'FEW_COMPONENTS', 'ROUGHLY_SQUARE', 'distances_for', 'fit_with_distances']
 
-# %% ../../nbs/estimators/03_yardstick.ipynb #93c5c52f
+# %% ../../nbs/estimators/03_yardstick.ipynb #295622bc
+MOST_COMPONENTS_PER_ROW = 0.75  # for ten folds
+
+
 def _from_folds(all_rows: AllRows, grouped: Problem, folds: Folds, M: int) -> DistanceSource:
     held = cross_validate(Job(all_rows=all_rows, folds=folds, max_components=M))
     return keep_distances(grouped, held, *held.distances(M))
 
 
 def _keeping_kin_together(all_rows: AllRows, kinship: Kinship, M: int) -> DistanceSource:
-    plan = automatic_plan(kinship, most_for_loo=AUTOMATIC_FOLDS)
+    ten_will_do = M < MOST_COMPONENTS_PER_ROW * all_rows.problem.n
+    plan = automatic_plan(kinship, AUTOMATIC_FOLDS) if ten_will_do else automatic_plan(kinship)
     return _from_folds(all_rows, plan.problem, plan.folds, M)
 
 

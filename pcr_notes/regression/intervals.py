@@ -100,29 +100,33 @@ class Widths:
         "(rows, responses)"
         return self.base * np.sqrt(1 + leverages[:, None] * self.slope)
 
-# %% ../../nbs/regression/07_intervals.ipynb #c0801112
+# %% ../../nbs/regression/07_intervals.ipynb #0ef795b3
 STEEPEST = 3  # b times the median leverage; any steeper, and central rows would get almost no width
 SLOPES_TRIED = 12
 
 
+def _typical(leverages: Array, shares: Array) -> float:
+    return float(np.quantile(leverages, 0.5 - LEVEL_SLACK, weights=shares, method="inverted_cdf"))
+
+
 def _best_slopes(sizes: Array, leverages: Array, shares: Array) -> Array:
     "(responses,) the b under which residuals of these absolute `sizes` are the most likely."
-    slopes = np.geomspace(1, max(STEEPEST / np.median(leverages), 1), SLOPES_TRIED)
+    slopes = np.geomspace(1, max(STEEPEST / _typical(leverages, shares), 1), SLOPES_TRIED)
     scales = np.sqrt(1 + slopes[:, None] * leverages)
     typical_sizes = (shares / scales) @ sizes
     typical_scales = np.exp(np.log(scales) @ shares)
     return slopes[np.argmin(typical_sizes * typical_scales[:, None], axis=0)]
 
-# %% ../../nbs/regression/07_intervals.ipynb #2475b360
+# %% ../../nbs/regression/07_intervals.ipynb #97870996
 LEVERAGE_COST = 3  # 1 for a count fixed beforehand; the rest pays for choosing it
 
 
-def _allowance_for_few_errors(n: int, leverages: Array, level: float) -> float:
-    freedom = max(n / (1 + LEVERAGE_COST * np.median(leverages)), 1)
+def _allowance_for_few_errors(n: int, typical_leverage: float, level: float) -> float:
+    freedom = max(n / (1 + LEVERAGE_COST * typical_leverage), 1)
     as_they_are, if_independent = stdtrit([freedom, n], (1 + level) / 2)
     return float(as_they_are / if_independent)
 
-# %% ../../nbs/regression/07_intervals.ipynb #4c784b35
+# %% ../../nbs/regression/07_intervals.ipynb #a48fdf97
 def shaped_by_leverage(
     common: Array,  # (responses,) one half-width for all rows
     residuals: Array,  # (rows, responses) held out
@@ -133,9 +137,11 @@ def shaped_by_leverage(
     level: float,
 ) -> Widths:
     "Half-widths that hold the `level` as `common` does, and are shared out by leverage."
-    slope = _best_slopes(np.abs(residuals), leverages, votes / votes.sum())
+    shares = votes / votes.sum()
+    slope = _best_slopes(np.abs(residuals), leverages, shares)
     scales = Widths(base=np.ones(len(slope)), slope=slope).at(leverages)
     plain = half_width(residuals, votes, n, level)
     scaled = half_width(residuals / scales, votes, n, level)
     ratio = np.divide(scaled, plain, out=np.ones(len(slope)), where=plain > 0)
-    return Widths(base=common * ratio * _allowance_for_few_errors(n, leverages, level), slope=slope)
+    allowance = _allowance_for_few_errors(n, _typical(leverages, shares), level)
+    return Widths(base=common * ratio * allowance, slope=slope)

@@ -14,8 +14,8 @@ from ..linalg.tolerances import TINY
 
 # %% auto #0
 __all__ = ['BANDS', 'WEIGHT_RANGE', 'MOST_LEVELLED', 'ROWS_PER_LEVELLED', 'LEAST_LEVEL', 'LEAST_FRESH_SHARE', 'HANDFUL',
-           'MOST_CODES', 'STEPS_PER_CODE', 'Thumbnailer', 'new_thumbnailer', 'levelled', 'number_rows',
-           'by_first_appearance', 'first_rows', 'repeats_by_design', 'all_coded']
+           'MOST_CODES', 'STEPS_PER_CODE', 'LEAST_EXPECTED_SHARE', 'Thumbnailer', 'new_thumbnailer', 'levelled',
+           'number_rows', 'by_first_appearance', 'first_rows', 'repeats_by_design', 'all_coded', 'repeats_by_chance']
 
 # %% ../../nbs/regression/11_thumbnails.ipynb #bacaee02
 BANDS = 48  # enough to tell rows apart, and few enough to compare all pairs quickly
@@ -101,3 +101,23 @@ def _is_coded(y: Array) -> bool:
 def all_coded(Y: Array) -> bool:
     "Whether every column of Y is a class or a small count."
     return all(_is_coded(y) for y in Y.T)
+
+# %% ../../nbs/regression/11_thumbnails.ipynb #bf3b0154
+LEAST_EXPECTED_SHARE = (
+    0.2  # of the equal pairs; features that go together make more than the product says
+)
+
+
+def _equal_pairs(values: Array | Index) -> float:
+    counts = np.unique_counts(values).counts
+    return float(counts @ (counts - 1)) / 2
+
+
+def repeats_by_chance(thumbnails: Array, x_numbers: Index) -> bool:
+    "Whether some rows are equal, and independent rows would give about as many equal pairs."
+    observed = _equal_pairs(x_numbers)
+    if not observed:
+        return False
+    pairs = len(thumbnails) * (len(thumbnails) - 1) / 2
+    expected = pairs * np.prod([_equal_pairs(column) / pairs for column in thumbnails.T])
+    return bool(expected >= LEAST_EXPECTED_SHARE * observed)
