@@ -27,10 +27,10 @@ from pcr_notes.regression.thumbnails import (
 
 # %% auto #0
 __all__ = ['MOST_NEIGHBOURS', 'DISTANCE_ROUNDING', 'LATER_SPACINGS', 'LEAST_GAP', 'LEAST_GAP_WITH_EQUAL_Y',
-           'MOST_TWINS_WITH_OWN_Y', 'ANY_AT_ALL', 'FALSE_LINKS', 'MOST_LOOSE_TWINS', 'LEAST_HITS', 'LEAST_HIT_SHARE',
-           'HITS_PER_CONTROL', 'WINDOW', 'WINDOW_STEP', 'LEAST_ROWS', 'NOTICEABLE_SHARE', 'LEAST_CLUSTERS',
-           'LEAST_LINKED_SHARE', 'Neighbours', 'find_neighbours', 'gap_chances', 'response_key', 'find_links',
-           'Replicates', 'find_replicates']
+           'MOST_TWINS_WITH_OWN_Y', 'ANY_AT_ALL', 'FALSE_LINKS', 'MOST_LOOSE_TWINS', 'LEAST_SETS_HIT',
+           'LEAST_HIT_SHARE', 'HITS_PER_CONTROL', 'WINDOW', 'WINDOW_STEP', 'LEAST_ROWS', 'NOTICEABLE_SHARE',
+           'LEAST_CLUSTERS', 'LEAST_LINKED_SHARE', 'Neighbours', 'find_neighbours', 'gap_chances', 'response_key',
+           'find_links', 'Replicates', 'find_replicates']
 
 # %% ../../nbs/regression/12_replicates.ipynb #8bb18cc1
 MOST_NEIGHBOURS = 96  # larger sets of replicates are found only if they are exact copies
@@ -106,9 +106,9 @@ def _twins_by_gap(near: Neighbours, tie_sizes: Index, coded: bool) -> Mask:
         twins[rows] = np.arange(twins.shape[1]) <= chances.argmin(axis=1)[:, None]
     return twins & (adjusted < FALSE_LINKS)[:, None]
 
-# %% ../../nbs/regression/12_replicates.ipynb #3f4831d4
+# %% ../../nbs/regression/12_replicates.ipynb #100c2a52
 MOST_LOOSE_TWINS = 16  # with no gap to mark the end of the twins, ties further off are accidents
-LEAST_HITS = 6  # rows whose nearest row ties; fewer could be luck
+LEAST_SETS_HIT = 3  # fewer could be luck, or one crowd of rows at a detection limit
 LEAST_HIT_SHARE = 0.25  # of the rows that tie
 HITS_PER_CONTROL = 2
 
@@ -123,7 +123,12 @@ def _twins_by_tie(near: Neighbours, tie_sizes: Index) -> Mask:
     steps = near.y_steps[tied]
     to_first_stranger = steps[np.arange(len(steps)), (steps > 0).argmax(axis=1)]
     controls = np.count_nonzero(to_first_stranger == 1)
-    return ties & (hits >= max(LEAST_HITS, LEAST_HIT_SHARE * tied.sum(), HITS_PER_CONTROL * controls))
+    sets_hit = np.sum(ties[:, 0] / tie_sizes)
+    return (
+        ties
+        & (sets_hit >= LEAST_SETS_HIT)
+        & (hits >= max(LEAST_HIT_SHARE * tied.sum(), HITS_PER_CONTROL * controls))
+    )
 
 # %% ../../nbs/regression/12_replicates.ipynb #9986ecb1
 WINDOW = 512

@@ -14,6 +14,7 @@ from pcr_notes import PCR, PCRCV
 
 POSTER = {"n": 300, "N": 1000}
 NEW_ROWS = 5
+Lowest = partial(PCRCV, select="min")  # the rule of 0.1.0
 
 
 def simulated(n, N, *, responses=1, floor=0.3):
@@ -116,7 +117,7 @@ def estimator_calls():
         for scale in (True, False):
             label = f"{name}, scale={scale}"
             yield f"PCR(3), {label}", partial(fit, data, PCR(3, scale=scale))
-            yield f"PCRCV, {label}", partial(fit, data, PCRCV(scale=scale, jackknife=True))
+            yield f"PCRCV, {label}", partial(fit, data, Lowest(scale=scale, jackknife=True))
         yield f"PCR(), weights, {name}", partial(fit, data, PCR(), weights=True)
         cautious = PCRCV(6, select="onesigma", scale=False, jackknife=True)
         yield f"PCRCV, weights, groups, {name}", partial(fit, data, cautious, weights=True, groups=True)
@@ -124,22 +125,22 @@ def estimator_calls():
         data = DATA[name]
         yield f"PCR(0.9), {name}", partial(fit, data, PCR(0.9))
         yield f"PCR, unlabeled, {name}", partial(fit, data, PCR(7), unlabeled=True)
-        yield f"PCRCV, unlabeled, {name}", partial(fit, data, PCRCV(jackknife=True), unlabeled=True)
+        yield f"PCRCV, unlabeled, {name}", partial(fit, data, Lowest(jackknife=True), unlabeled=True)
         yield f"randomization, {name}", partial(fit, data, PCRCV(select="randomization"), groups=True)
         for cv in (
             RepeatedKFold(n_splits=3, n_repeats=2, random_state=0),
             ShuffleSplit(4, test_size=0.4, train_size=0.5, random_state=0),
             TimeSeriesSplit(3),
         ):
-            yield f"{type(cv).__name__}, {name}", partial(fit, data, PCRCV(cv=cv))
+            yield f"{type(cv).__name__}, {name}", partial(fit, data, Lowest(cv=cv))
         yield f"compare, {name}", partial(comparison, data, cv=5)
     yield "compare, spectra", partial(comparison, DATA["tall spectra"], cv=3, max_components=15)
     yield "compare, extreme units", partial(comparison, extreme_units, scale=False)
-    yield "Lanczos, tall", partial(fit, partial(simulated, 400, 260, floor=0.01), PCRCV(5, cv=17))
-    yield "Lanczos, wide", partial(fit, partial(simulated, 260, 500, floor=0.01), PCRCV(5, cv=17))
+    yield "Lanczos, tall", partial(fit, partial(simulated, 400, 260, floor=0.01), Lowest(5, cv=17))
+    yield "Lanczos, wide", partial(fit, partial(simulated, 260, 500, floor=0.01), Lowest(5, cv=17))
     yield "PCR(3), large and square", partial(fit, partial(simulated, 1100, 1000), PCR(3))
     yield "PCR, Dask", partial(fit, DATA["very tall"], PCR(4), lazy=True)
-    yield "PCRCV, Dask", partial(fit, DATA["very tall"], PCRCV(jackknife=True), weights=True, lazy=True)
+    yield "PCRCV, Dask", partial(fit, DATA["very tall"], Lowest(jackknife=True), weights=True, lazy=True)
 
 
 def path(function, data):
@@ -225,7 +226,7 @@ def drawn(plot):
 
 def model_plot(name, *, with_rows=False):
     X, Y = frames()
-    model = PCRCV(jackknife=True).fit(X, Y)
+    model = Lowest(jackknife=True).fit(X, Y)
     plot = getattr(pcr_notes, name)
     return plot(model, X) if with_rows else plot(model)
 

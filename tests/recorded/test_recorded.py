@@ -1,4 +1,4 @@
-"""Every public name still gives the outputs that were recorded from release 0.1.0.
+"""Every public name still gives its recorded outputs: those of 0.1.0, bar what the changelog lists.
 
 After a deliberate change, run this file with the names of the calls to record again, and say why in the
 changelog.
