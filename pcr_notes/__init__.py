@@ -9,6 +9,8 @@
 # rows      row numbers, counted from 0 over the rows of positive weight; `user_rows` are the user's own
 # weights   one for each row; `weight` is their sum
 # group     rows that are held out together; a row with no group is its own
+# specimen  a group that was found and not given: the rows that are replicates of each other
+# votes     what rows count for in a quantile; each group has one, whatever its size or weight
 # door      `data.door`, where the user's input is checked, once
 # working coordinates
 #           X and Y less an origin, after a power of two has tamed extreme units (`data.problem`)

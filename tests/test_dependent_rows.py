@@ -43,7 +43,7 @@ def test_replicates_are_found(sizes, noise, shuffle):
 @pytest.mark.parametrize("kind", ["class", "own y", "two responses", "zero weights", "tiny units"])
 def test_other_kinds_of_replicates_are_found(kind):
     (rng,) = generators(1)
-    X, y, specimen, X_new, _ = replicated_noise(rng, [3] * 26, 45)
+    X, y, specimen, *_ = replicated_noise(rng, [3] * 26, 45)
     order = rng.permutation(78)
     X, y, specimen = X[order], y[order], specimen[order]
     weights = None

@@ -28,9 +28,9 @@ from pcr_notes.regression.thumbnails import (
 # %% auto #0
 __all__ = ['MOST_NEIGHBOURS', 'DISTANCE_ROUNDING', 'LATER_SPACINGS', 'LEAST_GAP', 'LEAST_GAP_WITH_EQUAL_Y',
            'MOST_TWINS_WITH_OWN_Y', 'ANY_AT_ALL', 'FALSE_LINKS', 'MOST_LOOSE_TWINS', 'LEAST_SETS_HIT',
-           'LEAST_HIT_SHARE', 'HITS_PER_CONTROL', 'WINDOW', 'WINDOW_STEP', 'LEAST_ROWS', 'NOTICEABLE_SHARE',
-           'LEAST_CLUSTERS', 'LEAST_LINKED_SHARE', 'Neighbours', 'find_neighbours', 'gap_chances', 'response_key',
-           'find_links', 'Replicates', 'find_replicates']
+           'LEAST_HIT_SHARE', 'HITS_PER_CONTROL', 'WINDOW', 'LONG_TABLE', 'WINDOW_IF_LONG', 'WINDOW_OVERLAP',
+           'LEAST_ROWS', 'NOTICEABLE_SHARE', 'LEAST_CLUSTERS', 'LEAST_LINKED_SHARE', 'Neighbours', 'find_neighbours',
+           'gap_chances', 'response_key', 'find_links', 'Replicates', 'find_replicates']
 
 # %% ../../nbs/regression/12_replicates.ipynb #8bb18cc1
 MOST_NEIGHBOURS = 96  # larger sets of replicates are found only if they are exact copies
@@ -130,9 +130,11 @@ def _twins_by_tie(near: Neighbours, tie_sizes: Index) -> Mask:
         & (hits >= max(LEAST_HIT_SHARE * tied.sum(), HITS_PER_CONTROL * controls))
     )
 
-# %% ../../nbs/regression/12_replicates.ipynb #9986ecb1
+# %% ../../nbs/regression/12_replicates.ipynb #651714bb
 WINDOW = 512
-WINDOW_STEP = 384
+LONG_TABLE = 8 * WINDOW  # rows; beyond this, only equal values of y can be trusted to share a window
+WINDOW_IF_LONG = 192  # quicker, and still room for a large set of equal values
+WINDOW_OVERLAP = 1 / 4
 LEAST_ROWS = 8  # with fewer, no gap can be too wide for chance
 
 
@@ -151,17 +153,19 @@ def _links(thumbnails: Array, y_ranks: Index, coded: bool) -> Index:
         twins |= _twins_by_tie(near, tie_sizes)
     return np.column_stack([np.nonzero(twins)[0], near.rows[twins]])
 
-# %% ../../nbs/regression/12_replicates.ipynb #3a24152c
+# %% ../../nbs/regression/12_replicates.ipynb #49c1e7cc
 def find_links(thumbnails: Array, key: Array, coded: bool) -> Index:
     "(links, 2) pairs of rows that seem to be twins. No two rows may be exact copies."
     if len(key) < LEAST_ROWS:
         return np.empty((0, 2), int)
     y_ranks = np.unique_inverse(key).inverse_indices
     order = np.lexsort([thumbnails.sum(axis=1), y_ranks])
-    starts = range(0, max(len(key) - WINDOW + WINDOW_STEP, 1), WINDOW_STEP)
+    window = WINDOW if len(key) <= LONG_TABLE else WINDOW_IF_LONG
+    overlap = int(WINDOW_OVERLAP * window)
+    starts = range(0, max(len(key) - overlap, 1), window - overlap)
     links = []
     for start in progress(starts, "Looking for replicates", len(starts)):
-        rows = order[start : start + WINDOW]
+        rows = order[start : start + window]
         links.append(rows[_links(thumbnails[rows], y_ranks[rows], coded)])
     return np.concatenate(links)
 

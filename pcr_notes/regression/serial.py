@@ -19,11 +19,11 @@ __all__ = ['FORGOTTEN', 'ROWS_PER_COMPONENT', 'LEAST_COMPONENT', 'SORTED_SHARE',
            'LEAST_SERIAL_ROWS', 'MEMORIES_PER_RUN', 'LEAST_RUNS', 'autocorrelation', 'memory_of', 'is_sorted',
            'persists', 'serial_memory', 'count_runs']
 
-# %% ../../nbs/regression/13_serial.ipynb #87f95b50
+# %% ../../nbs/regression/13_serial.ipynb #b5bde291
 def autocorrelation(centred: Array, lag: int = 1) -> Array:
     "Of each centred column, with itself `lag` rows later."
-    products = np.sum(centred[lag:] * centred[:-lag], axis=0)
-    return products / (np.sum(centred**2, axis=0) + TINY)
+    products = np.vecdot(centred[lag:].T, centred[:-lag].T)
+    return products / (np.vecdot(centred.T, centred.T) + TINY)
 
 # %% ../../nbs/regression/13_serial.ipynb #6bd5f230
 FORGOTTEN = np.exp(-1)

@@ -62,11 +62,12 @@ class _Entry:
         test_rmse = np.sqrt(np.mean((y_test - self.predicted) ** 2))
         return [self.method, self.choice, f"{self.cv_rmse:.2f}", f"{test_rmse:.2f}"]
 
-# %% ../../nbs/views/15_demo.ipynb #1afa4fd6
+# %% ../../nbs/views/15_demo.ipynb #c4d7fe2a
 def _pcr_entry(split: _Split, model: PCRCV) -> _Entry:
     predicted = np.asarray(model.predict(split.X_test))
     choice = f"M = {model.n_components_}"
-    return _Entry(method="PCR", choice=choice, cv_rmse=model.cv_rmse_.min(), predicted=predicted)
+    cv_rmse = model.cv_rmse_[model.n_components_]
+    return _Entry(method="PCR", choice=choice, cv_rmse=cv_rmse, predicted=predicted)
 
 
 def _ols_entry(split: _Split, model: PCRCV) -> _Entry:

@@ -117,14 +117,13 @@ def _coefficient_lengths(model: PCR | PCRCV) -> Array:
     largest = np.abs(gamma).max() or 1  # dividing by it keeps the squares from overflowing
     return _relative_lengths((gamma / largest) ** 2)
 
-# %% ../../nbs/views/10_explore_components.ipynb #7fd2f607
+# %% ../../nbs/views/10_explore_components.ipynb #431923d8
 class _LengthView:
     "The lengths of the fitted values and of the coefficients, against the number of components."
 
     def __init__(self, model: PCRCV, counts: Index, X: UserData, y: UserData) -> None:
         self.counts = counts
         is_capped = model.max_components is not None
-        # The folds have fewer rows than the data, so the validated path can stop short of OLS.
         largest = model if is_capped else PCR(scale=model.scale).fit(X, y)
         self.fitted = _relative_lengths(y_shares(largest)[:, 0])
         self.coefficients = _coefficient_lengths(largest)
