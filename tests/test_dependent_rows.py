@@ -31,7 +31,9 @@ def assert_as_with_groups(X, y, specimen, X_new, **fit):
 @pytest.mark.parametrize("shuffle", [False, True])
 @pytest.mark.parametrize("noise", [0, 0.02, 0.4])
 @pytest.mark.parametrize(
-    "sizes", [[2] * 24, [4] * 17, [10] * 7, [1] * 25 + [3] * 6, [1] * 22 + [45]], ids=len
+    "sizes",
+    [[2] * 24, [4] * 17, [10] * 7, [3] * 5, [18] * 11, [1] * 25 + [3] * 6, [1] * 22 + [45]],
+    ids=len,
 )
 def test_replicates_are_found(sizes, noise, shuffle):
     (rng,) = generators(1)
@@ -40,7 +42,9 @@ def test_replicates_are_found(sizes, noise, shuffle):
     assert_as_with_groups(X[order], y[order], specimen[order], X_new)
 
 
-@pytest.mark.parametrize("kind", ["class", "own y", "two responses", "zero weights", "tiny units"])
+@pytest.mark.parametrize(
+    "kind", ["class", "own y", "one X", "two responses", "zero weights", "tiny units"]
+)
 def test_other_kinds_of_replicates_are_found(kind):
     (rng,) = generators(1)
     X, y, specimen, *_ = replicated_noise(rng, [3] * 26, 45)
@@ -49,7 +53,9 @@ def test_other_kinds_of_replicates_are_found(kind):
     weights = None
     if kind == "class":
         y = np.sign(y)
-    if kind == "own y":
+    if kind == "one X":
+        X = rng.normal(size=(26, 45))[specimen]
+    if kind in ("own y", "one X"):
         y = y + 0.2 * rng.normal(size=78)
     if kind == "two responses":
         y = np.c_[np.sign(y), y * 1e6]
@@ -130,6 +136,19 @@ def test_unrelated_series_show_no_skill(n, N, x, y):
     assert by_default < 0.15 < 0.5 < by_rows
 
 
+@pytest.mark.parametrize("kind", ["panel", "season"])
+def test_relatives_need_not_be_next_to_each_other(kind):
+    ratios = []
+    for rng in generators(10):
+        if kind == "panel":
+            X, y = series(rng, 60, 4 * 25, 0.95).reshape(240, 25), series(rng, 60, 4, 0.9).ravel()
+        else:
+            X = np.c_[series(rng, 240, 25, 0.95), np.eye(3)[np.arange(240) % 3]]
+            y = series(rng, 240, 1, 0.9)[:, 0] + np.resize([6, -1, -5], 240)
+        ratios.append(chosen_error(PCRCV().fit(X, y)) / chosen_error(PCRCV(cv=3).fit(X, y)))
+    assert_allclose(np.mean(ratios), 1, atol=0.15)
+
+
 def test_tests_and_intervals_hold_for_series():
     results = []
     for rng in generators(60):
@@ -163,20 +182,33 @@ def independent_rows(kind, rng):
         kinds = rng.integers(5, size=110)
         X = rng.normal(size=(110, 40)) + 4 * rng.normal(size=(5, 40))[kinds]
         y = kinds * 1.0
+    if kind == "categories":
+        levels = np.repeat(np.arange(16), 4)
+        X = np.c_[np.eye(16)[levels], rng.normal(size=64)]
+        y = rng.normal(size=16)[levels] + 0.3 * rng.normal(size=64)
+    if kind == "polynomial":
+        X = np.sort(rng.uniform(0, 5, size=(80, 1)), axis=0) ** np.arange(1, 5)
+        y = np.sin(X[:, 0]) + 0.02 * rng.normal(size=80)
+    if kind == "grid":
+        X = np.indices([5, 4, 4]).reshape(3, -1).T * 1.0
+        y = X.sum(axis=1) + X[:, 0] * X[:, 1] + 0.3 * rng.normal(size=80)
+    if kind == "zeros":
+        y = np.maximum(y, 0)
     return X, y
 
 
+KINDS = ["measured", "class", "count", "rounded", "zeros", "design", "grid", "yes or no", "kinds"]
+
+
 @pytest.mark.parametrize("order", ["as drawn", "by y", "by a feature"])
-@pytest.mark.parametrize(
-    "kind", ["measured", "class", "count", "rounded", "design", "yes or no", "kinds"]
-)
+@pytest.mark.parametrize("kind", [*KINDS, "categories", "polynomial"])
 def test_independent_rows_lose_nothing(kind, order):
     for rng in generators(4):
         X, y = independent_rows(kind, rng)
         key = {"as drawn": np.arange(len(y)), "by y": y, "by a feature": X[:, 0]}[order]
         rows = np.argsort(key, kind="stable")
-        by_default = PCRCV(10).fit(X[rows], y[rows])
-        by_rows = as_single_rows(X, y, max_components=10)
+        by_default = PCRCV(20).fit(X[rows], y[rows])
+        by_rows = as_single_rows(X, y, max_components=20)
         assert_allclose(chosen_error(by_default), chosen_error(by_rows), rtol=0.05)
 
 

@@ -20,6 +20,8 @@ def test_a_pipeline_that_leaves_them_raw_is_refused(new):
     pipeline = Pipeline([("power", PowerTransformer()), ("pcr", new())])
     with pytest.raises(ValueError, match="transform_input"):
         pipeline.fit(X, y, pcr__unlabeled=PILE)
+    with pytest.raises(ValueError, match="transform_input"):
+        Pipeline([("first", new()), ("pcr", new())]).fit(X, y, pcr__unlabeled=PILE)
 
 
 @ESTIMATORS

@@ -25,28 +25,30 @@ def _callers_in(package: str) -> list[FrameType]:
         frame for frame, _ in walk_stack(None) if frame.f_globals.get("__name__", "").startswith(package)
     ]
 
-# %% ../../nbs/estimators/06_wrappers.ipynb #48192be0
+# %% ../../nbs/estimators/06_wrappers.ipynb #c751eef7
 def _refuse_if_untransformed(estimator: BaseEstimator) -> None:
     for frame in _callers_in("sklearn.pipeline"):
         pipeline = frame.f_locals.get("self")
         steps = [step for _, step in getattr(pipeline, "steps", []) if step not in (None, "passthrough")]
-        has_earlier_steps = len(steps) > 1 and not isinstance(steps[0], type(estimator))
-        if has_earlier_steps and not getattr(pipeline, "transform_input", None):
+        has_earlier_steps = len(steps) > 1 and steps[0] is not estimator
+        transformed = getattr(pipeline, "transform_input", None) or []
+        if has_earlier_steps and "unlabeled" not in transformed:
             raise ValueError(
                 "unlabeled has skipped the earlier steps of the Pipeline. Give the Pipeline "
                 "transform_input=['unlabeled'], call set_fit_request(unlabeled=True) on this step, and "
                 "fit under sklearn.config_context(enable_metadata_routing=True)."
             )
 
-# %% ../../nbs/estimators/06_wrappers.ipynb #23ef468f
+# %% ../../nbs/estimators/06_wrappers.ipynb #c6673fcf
 def _refuse_if_cut(source: Problem, labelled: Problem) -> None:
     if source.design.shape != labelled.design.shape or not _callers_in("sklearn.model_selection"):
         return
     every_row = slice(None)
     if not np.array_equal(source.design.take(every_row), labelled.design.take(every_row)):
         raise ValueError(
-            "unlabeled has as many rows as X, so scikit-learn's cross-validation cuts it into folds "
-            "too. Pass one row fewer, such as unlabeled[1:]."
+            "unlabeled arrived with as many rows as X has in this fold, as it does when scikit-learn "
+            "has cut it into folds too. Add or drop a row, so that its length is neither that of X "
+            "nor that of a training fold."
         )
 
 
