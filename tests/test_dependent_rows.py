@@ -144,7 +144,7 @@ def test_relatives_need_not_be_next_to_each_other(kind):
             X, y = series(rng, 60, 4 * 25, 0.95).reshape(240, 25), series(rng, 60, 4, 0.9).ravel()
         else:
             X = np.c_[series(rng, 240, 25, 0.95), np.eye(3)[np.arange(240) % 3]]
-            y = series(rng, 240, 1, 0.9)[:, 0] + np.resize([6, -1, -5], 240)
+            y = series(rng, 240, 1, 0.9)[:, 0] + np.resize([3, -0.5, -2.5], 240)
         ratios.append(chosen_error(PCRCV().fit(X, y)) / chosen_error(PCRCV(cv=3).fit(X, y)))
     assert_allclose(np.mean(ratios), 1, atol=0.15)
 

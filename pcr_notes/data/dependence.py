@@ -127,17 +127,17 @@ def find_specimens(responses: Responses, most_rows: int | None = None) -> Index:
     specimens[rows] = rows[first_rows(found.specimens)][found.specimens]
     return np.unique_inverse(specimens).inverse_indices
 
-# %% ../../nbs/data/07_dependence.ipynb #5000670e
+# %% ../../nbs/data/07_dependence.ipynb #ba46cda8
 MOST_REPEATED_SETTINGS = 0.5  # of the rows; with more, and fresh responses, the rows are a design
 
 
-def _memory_at(period: int, responses: Responses, rows: Index) -> int | None:
+def _memory_at(period: int, problem: Problem, rows: Index, responses: Array) -> int | None:
     order = np.argsort(np.arange(len(rows)) % period, kind="stable")
-    Y = responses.values[rows[order]]
+    Y = responses[order]
     persistence = autocorrelation(Y - Y.mean(axis=0))
     if not persists(persistence, len(rows)):
         return None
-    features = features_of(_glimpse(responses.problem, rows), order)
+    features = features_of(_glimpse(problem, rows), order)
     if features is None:
         return None
     settings = number_rows(features.free)
@@ -147,15 +147,18 @@ def _memory_at(period: int, responses: Responses, rows: Index) -> int | None:
     memory = serial_memory(features, Y[:, persistence.argmax()])
     return None if memory is None else memory * period
 
-# %% ../../nbs/data/07_dependence.ipynb #8b8d7f41
+# %% ../../nbs/data/07_dependence.ipynb #349515a8
 LEAST_SERIAL_ROWS = 18  # with fewer, no test can tell anything
 
 
 def _memory_among(responses: Responses, rows: Index) -> int | None:
     if len(rows) < LEAST_SERIAL_ROWS:
         return None
-    y = responses.values[rows, 0]
-    memories = [_memory_at(period, responses, rows) for period in {1, period_of(y - y.mean())}]
+    Y = responses.values[rows]
+    period = period_of(Y[:, 0] - Y[:, 0].mean())
+    for phase in range(period if period > 1 else 0):
+        Y[phase::period] -= Y[phase::period].mean(axis=0)
+    memories = [_memory_at(each, responses.problem, rows, Y) for each in {1, period}]
     return max(filter(None, memories), default=None)
 
 # %% ../../nbs/data/07_dependence.ipynb #8fdae034
