@@ -11,8 +11,8 @@ from ..base.checks import Array, Index, Mask
 from ..base.work import blocks
 
 # %% auto #0
-__all__ = ['EQUAL_ERRORS', 'PRICE', 'LEAST_PRICED_ROWS', 'LEAST_SLACK', 'FLIPS', 'SIGNIFICANCE', 'smallest_error', 'caution',
-           'one_sigma', 'randomization']
+__all__ = ['EQUAL_ERRORS', 'HIGHEST_PRICE', 'LEAST_PRICED_ROWS', 'LEAST_SLACK', 'FLIPS', 'SIGNIFICANCE', 'smallest_error',
+           'caution', 'one_sigma', 'randomization']
 
 # %% ../../nbs/regression/04_selection.ipynb #9568a40b
 EQUAL_ERRORS = 1e-12  # as a share of the error at M = 0; a smaller difference is rounding
@@ -29,8 +29,8 @@ def smallest_error(mse: Array) -> int:
     rmse = np.sqrt(mse @ _importance(mse))
     return int(np.argmax(rmse <= rmse.min() + EQUAL_ERRORS))
 
-# %% ../../nbs/regression/04_selection.ipynb #979e9982
-PRICE = 2  # of a component, in units of the error over n
+# %% ../../nbs/regression/04_selection.ipynb #7416206f
+HIGHEST_PRICE = 2  # of a component, in units of the error over n
 LEAST_PRICED_ROWS = 40
 LEAST_SLACK = 0.1  # keeps the factor finite at the threshold itself
 
@@ -44,7 +44,9 @@ def caution(
     threshold = n - 1
     effective = np.minimum(counts, threshold**2 / np.maximum(counts, 1))
     slack = np.maximum(np.abs(threshold - counts), LEAST_SLACK)
-    return (1 + PRICE * effective / max(n, LEAST_PRICED_ROWS)) * (1 + held_out_share * n / slack)
+    per_row = effective / max(n, LEAST_PRICED_ROWS)
+    price = np.minimum(1 + 2 * per_row, HIGHEST_PRICE)
+    return (1 + price * per_row) * (1 + held_out_share * n / slack)
 
 # %% ../../nbs/regression/04_selection.ipynb #01edc224
 def _first_or_best(good_enough: Mask) -> int:
