@@ -25,7 +25,8 @@ book:
         - regression/11_thumbnails.ipynb
         - regression/12_replicates.ipynb
         - regression/13_serial.ipynb
-        - regression/14_estimators.ipynb
+        - regression/14_covariates.ipynb
+        - regression/15_estimators.ipynb
     - part: "Part II: How many components, in theory"
       chapters:
         - risk/01_model.ipynb
@@ -76,6 +77,7 @@ book:
         - data/06_splitting.ipynb
         - data/07_dependence.ipynb
         - data/08_automatic.ipynb
+        - data/09_strands.ipynb
     - part: "Inside: one fit"
       chapters:
         - fitting/01_standardiser.ipynb
@@ -85,6 +87,8 @@ book:
         - fitting/05_all_rows.ipynb
         - fitting/06_projection.ipynb
         - fitting/07_leverage.ipynb
+        - fitting/08_adjusted.ipynb
+        - fitting/09_whole.ipynb
     - part: "Inside: cross-validation"
       chapters:
         - crossval/01_outcomes.ipynb
@@ -98,19 +102,23 @@ book:
         - crossval/09_merged.ipynb
         - crossval/10_borrowed.ipynb
         - crossval/11_choice.ipynb
+        - crossval/12_adjusted.ipynb
     - part: "Inside: the estimators"
       chapters:
         - estimators/01_calibration.ipynb
         - estimators/02_sketch.ipynb
         - estimators/03_yardstick.ipynb
         - estimators/04_diagnosis.ipynb
-        - estimators/05_base.ipynb
+        - estimators/05_preprocessing.ipynb
         - estimators/06_wrappers.ipynb
-        - estimators/07_pcr.ipynb
-        - estimators/08_validation.ipynb
-        - estimators/09_pcrcv.ipynb
-        - estimators/10_compare.ipynb
-        - estimators/11_upgrade.ipynb
+        - estimators/07_intake.ipynb
+        - estimators/08_base.ipynb
+        - estimators/09_pcr.ipynb
+        - estimators/10_running.ipynb
+        - estimators/11_validation.ipynb
+        - estimators/12_pcrcv.ipynb
+        - estimators/13_compare.ipynb
+        - estimators/14_upgrade.ipynb
     - part: "Inside: plots and explorables"
       chapters:
         - views/01_style.ipynb

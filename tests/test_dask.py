@@ -92,8 +92,8 @@ def test_a_masked_cell_is_missing(dtype):
     ):
         with pytest.raises(ValueError, match="row 2600, column 7"):
             call()
-    with pytest.raises(ValueError, match=r"y has a missing .* row 2600"):
-        PCR().fit(lazy(X), masked(y.astype(dtype), 2600))
+    with_a_gap = PCR().fit(lazy(X), masked(y.astype(dtype), 2600))
+    assert_allclose(with_a_gap.coef_, PCR().fit(X, y.astype(dtype), np.arange(len(y)) != 2600).coef_)
 
 
 def test_a_mask_that_hides_nothing():

@@ -105,7 +105,7 @@ def test_replicates_are_found_in_a_long_table(lazy):
     X, y, *_ = replicated_noise(rng, [3] * 1500, 12)
     order = rng.permutation(4500)
     model = PCRCV().fit(da.from_array(X[order], chunks=(1000, 12)) if lazy else X[order], y[order])
-    assert 1490 <= model.calibration_.residuals.identity.groups.max() + 1 <= 1500
+    assert 1490 <= model.calibration_.residuals[0].identity.groups.max() + 1 <= 1500
 
 
 def test_loose_replicates_in_consecutive_rows_with_a_coded_y():

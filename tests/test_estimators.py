@@ -193,7 +193,7 @@ def test_reordered_columns_are_refused(columns):
         (lambda: PCR(True).fit(X, y), "n_components"),
         (lambda: PCR(scale="no").fit(X, y), "scale must be True or False"),
         (lambda: PCR().fit(X, y, -np.ones(30)), "sample_weight must be 0 or more; got -1"),
-        (lambda: PCR().fit(X, np.where(np.arange(30) == 4, np.nan, y)), "y has a missing .* row 4"),
+        (lambda: PCR().fit(X, np.where(np.arange(30) == 4, np.inf, y)), "y has a missing .* row 4"),
         (lambda: PCR().fit(frame, pd.Series(y)[::-1]), "different orders"),
         (lambda: PCRCV(cv=10).fit(X[:3], y[:3]), "number of rows, 3"),
         (lambda: PCRCV(cv=[(np.arange(30), np.arange(4, 9))]).fit(X, y), "trains on row 4"),
@@ -213,9 +213,9 @@ def test_impossible_requests(call, message):
 @pytest.mark.parametrize(
     ("model", "module", "step"),
     [
-        (PCR(), pcr, "in_user_units"),
-        (PCRCV(), validation, "cross_validate"),
-        (PCRCV(), pcrcv, "Calibration"),
+        (PCR(), pcr, "whole_model"),
+        (PCRCV(), validation, "run_folds"),
+        (PCRCV(), pcrcv, "settle"),
     ],
 )
 def test_an_interrupted_fit_does_not_predict(model, module, step, monkeypatch):

@@ -34,8 +34,8 @@ def answers_of(loaded):
     )
     if isinstance(model, PCRCV):
         _, measured, predicted = model.held_out(0)
-        weights = model.calibration_.residuals.identity.weights[
-            np.argsort(model.calibration_.residuals.identity.numbers)
+        weights = model.calibration_.residuals[0].identity.weights[
+            np.argsort(model.calibration_.residuals[0].identity.numbers)
         ]
         assert_allclose(np.average((measured - predicted) ** 2, 0, weights), model.cv_rmse_[0] ** 2)
         answers |= {"cv_rmse": model.cv_rmse_, "interval": model.predict_interval(rows)}

@@ -25,7 +25,7 @@ from ..fitting.model import Model
 from ..fitting.moments import Kind, Scatter, ScatterRoot, moments_of
 
 # %% auto #0
-__all__ = ['ROWS_PER_FEATURE_FOR_ROOTS', 'MergedScatters', 'MergedRoots', 'training_roots']
+__all__ = ['ROWS_PER_FEATURE_FOR_ROOTS', 'rounds_of', 'Split', 'splits_of', 'MergedScatters', 'MergedRoots', 'training_roots']
 
 # %% ../../nbs/crossval/09_merged.ipynb #0a45c6b5
 def _complements(cells: list[Kind], outside: list[Kind]) -> Iterator[Kind]:
@@ -39,8 +39,8 @@ def _complements(cells: list[Kind], outside: list[Kind]) -> Iterator[Kind]:
     yield from _complements(left, [merge(outside + right)])
     yield from _complements(right, [merge(outside + left)])
 
-# %% ../../nbs/crossval/09_merged.ipynb #3bd4cf86
-def _rounds(folds: Folds, pending: Index) -> list[list[int]]:
+# %% ../../nbs/crossval/09_merged.ipynb #4d80db56
+def rounds_of(folds: Folds, pending: Index) -> list[list[int]]:
     "The `pending` folds in rounds: runs of complementary folds that hold out disjoint rows."
     rounds: list[list[int]] = []
     current: list[int] = []
@@ -57,27 +57,27 @@ def _rounds(folds: Folds, pending: Index) -> list[list[int]]:
         taken[folds.held_out(fold)] = True
     return [*rounds, current] if current else rounds
 
-# %% ../../nbs/crossval/09_merged.ipynb #c770498c
+# %% ../../nbs/crossval/09_merged.ipynb #7db409e3
 @dataclass(frozen=True, kw_only=True, eq=False)
-class _Split(Generic[Kind]):
+class Split(Generic[Kind]):
     fold: int
     training: Kind
     held_out_moments: Kind | None  # None if the training set was found without it
 
 
-def _splits(job: Job, round_: list[int], kind: type[Kind]) -> Iterator[_Split[Kind]]:
+def splits_of(job: Job, round_: list[int], kind: type[Kind]) -> Iterator[Split[Kind]]:
     "The moments of each fold of one round."
     folds = job.folds
     if round_[0] in folds.listed_training:
         (training,) = moments_of(job.problem, [folds.training(round_[0])], kind)
-        yield _Split(fold=round_[0], training=training, held_out_moments=None)
+        yield Split(fold=round_[0], training=training, held_out_moments=None)
         return
     cells = [folds.held_out(fold) for fold in round_]
     held_out_moments = moments_of(job.problem, cells, kind)
     outside = [moments_of(job.problem, [rows], kind)[0] for rows in _rows_outside(cells, folds.n)]
     job.all_rows.learn_moments(outside + held_out_moments)
     for fold, training, held in zip(round_, _complements(held_out_moments, outside), held_out_moments):
-        yield _Split(fold=fold, training=training, held_out_moments=held)
+        yield Split(fold=fold, training=training, held_out_moments=held)
 
 
 def _rows_outside(cells: list[Index], n: int) -> list[Index]:
@@ -87,14 +87,14 @@ def _rows_outside(cells: list[Index], n: int) -> list[Index]:
         outside[cell] = False
     return [np.flatnonzero(outside)] if outside.any() else []
 
-# %% ../../nbs/crossval/09_merged.ipynb #796c42dc
-def _totals(job: Job, split: _Split[Kind], model: Model) -> Totals | None:
+# %% ../../nbs/crossval/09_merged.ipynb #9159f69e
+def _totals(job: Job, split: Split[Kind], model: Model) -> Totals | None:
     moments = split.held_out_moments
     if moments is None:
         (moments,) = moments_of(job.problem, [job.folds.held_out(split.fold)], type(split.training))
     return totals_from_moments(model, moments)
 
-# %% ../../nbs/crossval/09_merged.ipynb #62a8ae34
+# %% ../../nbs/crossval/09_merged.ipynb #1f219452
 class _Merged(Route, Generic[Kind]):
     "Folds fitted from merged moments of one kind."
 
@@ -106,16 +106,23 @@ class _Merged(Route, Generic[Kind]):
 
     def run(self, job: Job, pending: Index) -> Iterator[Outcome]:
         problem = job.problem
-        rounds = _rounds(job.folds, pending)
+        rounds = rounds_of(job.folds, pending)
         for round_ in progress(rounds, "Fitting folds", len(rounds)):
             deferred = []
-            for split in progress(_splits(job, round_, self.kind), "Fitting folds", len(round_)):
+            for split in progress(splits_of(job, round_, self.kind), "Fitting folds", len(round_)):
                 model = self.fit(job, split.training)
                 rows = job.folds.held_out(split.fold)
                 if model is None:
                     return  # later folds would fail too; they and the deferred ones stay pending
                 if len(rows) < problem.N and problem.design.in_memory:
-                    yield tabulate_model(problem, split.fold, rows, model, with_slopes=job.with_slopes)
+                    yield tabulate_model(
+                        problem,
+                        split.fold,
+                        rows,
+                        model,
+                        with_slopes=job.with_slopes,
+                        with_directions=job.with_directions,
+                    )
                     continue
                 totals = _totals(job, split, model)
                 if totals is None:
@@ -160,12 +167,12 @@ class MergedRoots(_Merged[ScatterRoot]):
     def fit(self, job: Job, training: ScatterRoot) -> Model:
         return fit_by_svd(job.problem, training, job.max_components)
 
-# %% ../../nbs/crossval/09_merged.ipynb #98b585e4
+# %% ../../nbs/crossval/09_merged.ipynb #9b6163a8
 def training_roots(job: Job) -> Iterator[tuple[int, ScatterRoot]]:
     "Every fold's number, with the root of its training rows."
     every_fold = np.arange(len(job.folds))
     if MergedRoots().pays(job):
-        for round_ in _rounds(job.folds, every_fold):
-            yield from ((split.fold, split.training) for split in _splits(job, round_, ScatterRoot))
+        for round_ in rounds_of(job.folds, every_fold):
+            yield from ((split.fold, split.training) for split in splits_of(job, round_, ScatterRoot))
     else:
         yield from ((fold, training_root(job.problem, job.folds, fold)) for fold in every_fold.tolist())

@@ -25,7 +25,7 @@ def training_root(problem: Problem, folds: Folds, fold: int) -> ScatterRoot:
     (root,) = moments_of(problem, [folds.training(fold)], ScatterRoot)
     return root
 
-# %% ../../nbs/crossval/03_refit.ipynb #ceac1e33
+# %% ../../nbs/crossval/03_refit.ipynb #bd479eaf
 class Refit(Route):
     "One SVD for each fold. It vouches for every fold."
 
@@ -37,5 +37,10 @@ class Refit(Route):
         for fold in progress(pending.tolist(), "Fitting folds", len(pending)):
             model = fit_by_svd(problem, training_root(problem, job.folds, fold), job.max_components)
             yield tabulate_model(
-                problem, fold, job.folds.held_out(fold), model, with_slopes=job.with_slopes
+                problem,
+                fold,
+                job.folds.held_out(fold),
+                model,
+                with_slopes=job.with_slopes,
+                with_directions=job.with_directions,
             )

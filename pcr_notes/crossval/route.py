@@ -19,7 +19,7 @@ from ..fitting.all_rows import AllRows
 # %% auto #0
 __all__ = ['FEW_NUMBERS', 'Job', 'Route', 'refuse_large_table', 'has_small_folds']
 
-# %% ../../nbs/crossval/02_route.ipynb #11a41fef
+# %% ../../nbs/crossval/02_route.ipynb #000f4314
 @dataclass(frozen=True, kw_only=True, eq=False)
 class Job:
     "A cross-validation to be done."
@@ -28,12 +28,13 @@ class Job:
     folds: Folds
     max_components: int  # the most that any fold should fit
     with_slopes: bool = False  # whether each fold's slopes at that count are wanted, for the jackknife
+    with_directions: bool = False  # whether each fold's components are wanted, for an adjusted fit
 
     @property
     def problem(self) -> Problem:
         return self.all_rows.problem
 
-# %% ../../nbs/crossval/02_route.ipynb #a6312525
+# %% ../../nbs/crossval/02_route.ipynb #4043d54e
 class Route(ABC):
     """One way to get the outcomes of folds.
 
@@ -57,7 +58,7 @@ class Route(ABC):
         """Outcomes for those of the `pending` folds that it can vouch for, each fold at most once.
 
         To vouch is to have checked that the answer is a refit's, usually to nine digits. Any other
-        fold stays pending. The outcomes must have slopes if `job.with_slopes`.
+        fold stays pending. The outcomes must have what the job asks for: slopes, directions.
         A route that tabulates every fold calls `refuse_large_table` first.
         """
 

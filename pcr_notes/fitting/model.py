@@ -64,7 +64,7 @@ class NestedPath:
 
 Path: TypeAlias = RunningSum | NestedPath
 
-# %% ../../nbs/fitting/03_model.ipynb #a8a6310a
+# %% ../../nbs/fitting/03_model.ipynb #0be375bd
 @dataclass(frozen=True, kw_only=True, eq=False)
 class Model:
     "PCR with 0 to K components."
@@ -77,6 +77,17 @@ class Model:
     y_mean: Array  # (responses,)
     y_shares: Array  # (K, responses) what each component adds to the variance explained
     score_unit: float = 1.0  # takes a score back to X's units, when extreme unscaled data were rescaled
+    covariate_shares: Array | float = 0.0  # (responses,) of the variance, explained with M = 0
+
+    @property
+    def directions(self) -> Array:
+        "(N, K) take a centred row to its scores."
+        return (self.components.loadings * self.standardiser.factor).T
+
+    @property
+    def divisors(self) -> Array:
+        "(N,) what each feature is divided by, in the user's units."
+        return 1 / (self.standardiser.factor * self.score_unit)
 
     def scores(self, X: Numbers, M: int | None = None) -> Array:
         "(rows, M) the scores of the rows of X."
@@ -96,10 +107,11 @@ def shares_of(explained: Array, total: Array) -> Array:
     "(K, responses) sums of squares as shares of each response's `total`."
     return explained / np.where(total > 0, total, 1)
 
-# %% ../../nbs/fitting/03_model.ipynb #4e83548d
+# %% ../../nbs/fitting/03_model.ipynb #3f751997
 def in_user_units(model: Model, labelled: Problem, source: Problem) -> Model:
     "The same model for the user's own X and y. `source` holds the rows that gave the components."
     x_coordinates = source.x_coordinates
+    a_feature = np.argmax(model.standardiser.factor > 0)  # any column but a covariate
     standardiser = replace(
         model.standardiser,
         mean=x_coordinates.to_user(model.standardiser.mean),
@@ -111,5 +123,5 @@ def in_user_units(model: Model, labelled: Problem, source: Problem) -> Model:
         path=replace(model.path, gamma=model.path.gamma / labelled.y_coordinates.multiplier),
         x_mean=labelled.x_coordinates.to_user(model.x_mean),
         y_mean=labelled.y_coordinates.to_user(model.y_mean),
-        score_unit=1.0 if source.scale else 1 / x_coordinates.multiplier[0],
+        score_unit=1.0 if source.scale else 1 / x_coordinates.multiplier[a_feature],
     )

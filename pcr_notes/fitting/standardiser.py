@@ -16,14 +16,14 @@ from ..linalg.tolerances import EPS
 # %% auto #0
 __all__ = ['Standardiser', 'new_standardiser']
 
-# %% ../../nbs/fitting/01_standardiser.ipynb #0ebf1371
+# %% ../../nbs/fitting/01_standardiser.ipynb #8290975a
 @dataclass(frozen=True, kw_only=True, eq=False)
 class Standardiser:
     "How one set of training rows is centred and scaled."
 
     mean: Array  # (N,)
-    factor: Array  # (N,) positive; multiplies a centred row
-    varies: Mask  # (N,) false for a constant column
+    factor: Array  # (N,) multiplies a centred row; positive, but 0 for a covariate
+    varies: Mask  # (N,) false for a constant column or a covariate
     rounding: Array  # (N,) norm of the rounding in each standardised column
 
     @property
@@ -52,7 +52,7 @@ def _scaling_factors(deviation: Array, varies: Mask) -> Array:
     typical = factor.sum(axis=-1, keepdims=True) / np.maximum(n_varying, 1)
     return np.where(varies, factor, np.where(n_varying > 0, typical, 1))
 
-# %% ../../nbs/fitting/01_standardiser.ipynb #c3cabb01
+# %% ../../nbs/fitting/01_standardiser.ipynb #a67ec015
 def new_standardiser(
     problem: Problem, *, mean: Array, variance: Array, n_rows: Index | int, weight: Array | float
 ) -> Standardiser:
@@ -60,7 +60,9 @@ def new_standardiser(
     deviation = np.sqrt(np.maximum(variance, 0))
     entry_rounding = _entry_rounding(mean, problem.x_coordinates.origin, n_rows)
     varies = deviation > entry_rounding
+    varies[..., problem.covariates] = False
     factor = _scaling_factors(deviation, varies) if problem.scale else np.ones(varies.shape)
+    factor[..., problem.covariates] = 0
     # From one entry to a column's norm, allowing for wide data's many columns to add up
     over_all_entries = np.sqrt(weight * (1 + problem.N / n_rows))
     rounding = entry_rounding * factor

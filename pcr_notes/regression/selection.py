@@ -48,7 +48,7 @@ def caution(
     price = np.minimum(1 + 2 * per_row, HIGHEST_PRICE)
     return (1 + price * per_row) * (1 + held_out_share * n / slack)
 
-# %% ../../nbs/regression/04_selection.ipynb #01edc224
+# %% ../../nbs/regression/04_selection.ipynb #2e9bc503
 def _first_or_best(good_enough: Mask) -> int:
     "The first count that is good enough, given a verdict on each count below the best; else the best."
     return int(np.argmax(np.append(good_enough, True)))
@@ -57,13 +57,13 @@ def _first_or_best(good_enough: Mask) -> int:
 def one_sigma(
     mse: Array,  # (counts, responses) of the held-out residuals
     mean_residual: Array,  # (counts, responses)
-    n: int,  # held-out rows, or groups
+    n: int | Index,  # held-out rows, or groups; or (responses,) of them, if some have gaps
 ) -> int:
     "The smallest M within one standard error of the best."
     importance = _importance(mse)
     rmse = np.sqrt(mse @ importance)
-    variance = np.maximum(mse - mean_residual**2, 0) @ importance
-    standard_error = np.sqrt(variance / max(n - 1, 1))
+    variance = np.maximum(mse - mean_residual**2, 0)
+    standard_error = np.sqrt(variance / np.maximum(n - 1, 1) @ importance)
     best = smallest_error(mse)
     return _first_or_best(rmse[:best] - standard_error[:best] < rmse[best])
 

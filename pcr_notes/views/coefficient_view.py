@@ -26,12 +26,12 @@ def _require_one_curve(model: PCR | PCRCV) -> None:
     rank = component_count(model)
     require("The rank of X", rank, rank > 0, "1 or more")
 
-# %% ../../nbs/views/09_coefficient_view.ipynb #974d5dc1
+# %% ../../nbs/views/09_coefficient_view.ipynb #15473665
 def _feature_positions(model: PCR | PCRCV, features: Iterable[Hashable] | None) -> Array:
     labels = model.feature_labels_ if features is None else features
     numbers = None if labels is None else positions(labels)
     if numbers is None:
-        return np.arange(model.n_features_in_, dtype=float)
+        return np.arange(len(model.mean_), dtype=float)
     return numbers
 
 # %% ../../nbs/views/09_coefficient_view.ipynb #9e067cb1

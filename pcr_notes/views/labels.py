@@ -137,10 +137,10 @@ class FeatureLayout:
     x: Array  # (N,) the position of each
     is_curve: bool  # whether neighbours are joined by a line
 
-# %% ../../nbs/views/03_labels.ipynb #b020b71a
+# %% ../../nbs/views/03_labels.ipynb #e306147c
 def lay_out_features(ax: Axes, model: PCR | PCRCV, features: Iterable[Hashable] | None) -> FeatureLayout:
     "Label the x axis with `features`, or with the model's own labels, and say where each feature goes."
-    N = model.n_features_in_
+    N = len(model.mean_)
     labels = model.feature_labels_ if features is None else list(features)
     if labels is not None:
         require("The number of features", len(labels), len(labels) == N, str(N))
