@@ -14,6 +14,7 @@ from .cluster import cluster
 from .crossval import sweep, table
 from .interface import interface
 from .measure import Row
+from .tables import tables
 from .theory import theory
 
 PARTS = {
@@ -21,6 +22,7 @@ PARTS = {
     "sweep": (sweep, 1),
     "sweep2": (sweep, 2),
     "interface": (interface, 1),
+    "tables": (tables, 1),
     "theory": (theory, 1),
     "cluster": (cluster, 1),
 }

@@ -11,6 +11,8 @@
 # group     rows that are held out together; a row with no group is its own
 # specimen  a group that was found and not given: the rows that are replicates of each other
 # votes     what rows count for in a quantile; each group has one, whatever its size or weight
+# strand    responses that are known on the same rows; a fit with covariates or gaps in y is `adjusted`
+# direction a vector that takes a centred row to a score
 # door      `data.door`, where the user's input is checked, once
 # working coordinates
 #           X and Y less an origin, after a power of two has tamed extreme units (`data.problem`)

@@ -159,7 +159,7 @@ def test_a_column_is_empty_only_if_every_block_is(store, weights):
 
 
 def test_an_empty_response_and_a_single_new_row():
-    with pytest.raises(ValueError, match=r"^y is empty throughout"):
+    with pytest.raises(ValueError, match=r"response 'y' is NaN in all but 0"):
         PCR().fit(X, np.full(30, np.nan))
     with pytest.raises(ValueError, match="at row 0, column 1"):
         PCR().fit(X, y).predict([[0, np.nan, 0, 0]])

@@ -253,7 +253,7 @@ def test_every_rule_finds_the_factors_with_gaps_and_groups(rule):
     Y = np.where(groups[:, None] % 2 == [0, 1], y[:, None], np.nan)
     chosen, lowest = (PCRCV(8, select=each).fit(X, Y, groups=groups) for each in (rule, "min"))
     assert 1 <= chosen.n_components_ <= lowest.n_components_
-    assert chosen.score(X, Y) > 0.5
+    assert chosen.score(X, Y) > 0.9 * PCR(3).fit(X, Y).score(X, Y)
 
 
 def test_summary_plots_and_score():
