@@ -26,6 +26,7 @@ book:
         - regression/12_replicates.ipynb
         - regression/13_serial.ipynb
         - regression/14_estimators.ipynb
+        - regression/16_gaps.ipynb
     - part: "Part II: How many components, in theory"
       chapters:
         - risk/01_model.ipynb
@@ -111,6 +112,7 @@ book:
         - estimators/09_pcrcv.ipynb
         - estimators/10_compare.ipynb
         - estimators/11_upgrade.ipynb
+        - estimators/15_imputer.ipynb
     - part: "Inside: plots and explorables"
       chapters:
         - views/01_style.ipynb

@@ -31,6 +31,7 @@ from .regression.pcr import pcr_path
 
 # isort: split
 from .estimators.compare import compare
+from .estimators.imputer import LowRankImputer
 from .estimators.pcr import PCR
 from .estimators.pcrcv import PCRCV
 from .estimators.upgrade import upgrade_pickle
@@ -65,6 +66,7 @@ __all__ = [
     "PCR",
     "PCRCV",
     "GeneralDecay",
+    "LowRankImputer",
     "asymptotic_risk",
     "compare",
     "compare_regimes",

@@ -297,13 +297,14 @@ def merge_gaps(parts: Sequence[Gaps]) -> Gaps:
         n=sum(part.n for part in parts),
     )
 
-# %% ../../nbs/base/02_inputs.ipynb #b5a683ed
+# %% ../../nbs/base/02_inputs.ipynb #186ab3dd
 def missing_cell(name: str, row: int, column: Hashable | None = None) -> ValueError:
     "The error for one missing value."
     place = f"row {row}" if column is None else f"row {row}, column {column!r}"
-    return ValueError(
-        f"{name} has a missing or infinite value (NaN or inf) at {place}. Drop that row or fill it in."
-    )
+    way_out = "Drop that row or fill it in."
+    if name == "X":
+        way_out += " To fill every NaN from the other columns, fit with preprocess=LowRankImputer()."
+    return ValueError(f"{name} has a missing or infinite value (NaN or inf) at {place}. {way_out}")
 
 
 def _empty_columns(name: str, empty: Mask, labels: Labels) -> ValueError:
