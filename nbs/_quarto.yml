@@ -26,7 +26,8 @@ book:
         - regression/12_replicates.ipynb
         - regression/13_serial.ipynb
         - regression/14_covariates.ipynb
-        - regression/15_estimators.ipynb
+        - regression/15_gaps.ipynb
+        - regression/16_estimators.ipynb
     - part: "Part II: How many components, in theory"
       chapters:
         - risk/01_model.ipynb
@@ -43,13 +44,14 @@ book:
     - part: "Guides and reference"
       chapters:
         - guides/01_calibration.ipynb
-        - guides/02_coming_from.ipynb
-        - guides/03_experiments.ipynb
-        - guides/04_large_data.ipynb
-        - guides/05_speed.ipynb
-        - guides/06_limits.ipynb
-        - guides/07_symbols.ipynb
-        - guides/08_api.ipynb
+        - guides/02_forecast.ipynb
+        - guides/03_coming_from.ipynb
+        - guides/04_experiments.ipynb
+        - guides/05_large_data.ipynb
+        - guides/06_speed.ipynb
+        - guides/07_limits.ipynb
+        - guides/08_symbols.ipynb
+        - guides/09_api.ipynb
     - part: "Inside: foundations"
       chapters:
         - base/01_checks.ipynb
@@ -119,6 +121,7 @@ book:
         - estimators/12_pcrcv.ipynb
         - estimators/13_compare.ipynb
         - estimators/14_upgrade.ipynb
+        - estimators/15_imputer.ipynb
     - part: "Inside: plots and explorables"
       chapters:
         - views/01_style.ipynb

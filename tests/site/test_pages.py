@@ -27,7 +27,7 @@ EXPLORABLES = {
     "regression/06_caveat.html": pcr_notes.explore_caveat,
     "risk/05_regimes.html": pcr_notes.explore_theorem,
     "risk/08_sample.html": pcr_notes.explore_risk,
-    "guides/03_experiments.html": partial(
+    "guides/04_experiments.html": partial(
         pcr_notes.explore_risk, np.repeat([4, 1, 0.05], [10, 20, 170]), n=60
     ),
 }
