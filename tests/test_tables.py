@@ -13,13 +13,27 @@ from scipy import stats
 from simulated import alarms, generators
 from sklearn.base import clone
 from sklearn.compose import make_column_transformer
-from sklearn.feature_selection import SelectKBest, f_regression
-from sklearn.model_selection import KFold, LeaveOneOut, RepeatedKFold, TimeSeriesSplit, cross_val_score
+from sklearn.feature_selection import SelectFpr, SelectKBest, f_regression
+from sklearn.impute import SimpleImputer
+from sklearn.model_selection import (
+    KFold,
+    LeaveOneOut,
+    RepeatedKFold,
+    TimeSeriesSplit,
+    cross_val_predict,
+    cross_val_score,
+)
 from sklearn.pipeline import make_pipeline
-from sklearn.preprocessing import FunctionTransformer, OneHotEncoder, QuantileTransformer, TargetEncoder
+from sklearn.preprocessing import (
+    FunctionTransformer,
+    OneHotEncoder,
+    QuantileTransformer,
+    StandardScaler,
+    TargetEncoder,
+)
 
 import pcr_notes
-from pcr_notes import PCR, PCRCV, compare, load_tecator
+from pcr_notes import PCR, PCRCV, LowRankImputer, compare, load_tecator
 from pcr_notes.base.datasets import factor_data
 
 COVARIATES = [3, 0]
@@ -351,3 +365,67 @@ def test_training_rows_come_from_fit_transform():
     step = TargetEncoder(target_type="continuous", cv=KFold(5))
     model = PCR(1, preprocess=step).fit(ids, y)
     assert_allclose(model.predict(ids), make_pipeline(clone(step), PCR(1)).fit(ids, y).predict(ids))
+
+
+def test_a_thin_response_does_not_veto_the_others():
+    meat = load_tecator(distinct=True)
+    X, fat = meat.X[:70], meat.fat[:70]
+    Y = pd.DataFrame({"fat": fat, "water": np.where(np.arange(70) % 14, np.nan, meat.water[:70])})
+    with pytest.warns(UserWarning, match="'water' has only 5 values"):
+        model = PCRCV(20).fit(X, Y)
+    assert model.n_components_ == PCRCV(20).fit(X, fat).n_components_
+    with pytest.raises(ValueError, match="the response 'water'"):
+        model.predict_interval(X)
+
+
+def test_positions_are_looked_up_in_each_fold():
+    step = make_pipeline(SelectFpr(f_regression), FunctionTransformer())
+    for rng in generators(6):
+        X = rng.normal(size=(60, 30))
+        y = 2 * X[:, -1] + rng.normal(size=60)
+        errors = y - cross_val_predict(PCR(0, covariates=[-1], preprocess=step), X, y, cv=5)
+        model = PCRCV(2, cv=5, covariates=[-1], preprocess=step).fit(X, y)
+        assert_allclose(model.cv_rmse_[0], np.sqrt(np.mean(errors**2)))
+
+
+@pytest.mark.parametrize("imputer", [SimpleImputer(), LowRankImputer(8)], ids=type)
+def test_replicates_are_found_through_gaps(imputer):
+    (rng,) = generators(1)
+    specimen = rng.permutation(np.repeat(np.arange(22), 3))
+    X, y, *_ = factor_data(22, 50, rng=rng)
+    X = np.where(rng.random((66, 50)) < 0.1, np.nan, X[specimen] + 0.01 * rng.normal(size=(66, 50)))
+    y = y[specimen] + 0.01 * rng.normal(size=66)
+    model = PCRCV(10, preprocess=imputer)
+    assert_allclose(model.fit(X, y).cv_rmse_, clone(model).fit(X, y, groups=specimen).cv_rmse_)
+
+
+def test_the_imputer_with_covariates_and_gaps_in_y():
+    X, Y, w, _ = table(40, 9)
+    X[np.random.default_rng(0).random(X.shape) < 0.05] = np.nan
+    splits = list(KFold(4).split(X))
+    model = PCRCV(3, cv=splits, covariates=COVARIATES, preprocess=LowRankImputer()).fit(X, Y, w)
+    rmse, _ = plain_folds(X, Y, w, splits, 3, LowRankImputer(), covariates=COVARIATES)
+    assert_allclose(model.cv_rmse_[3], rmse, rtol=1e-7)
+    assert np.isfinite(model.predict_interval(X)).all()
+
+
+def test_a_response_that_starts_late_skips_the_early_folds():
+    X, y, *_ = factor_data(40, 4, rng=0)
+    y[:20] = np.nan
+    assert PCRCV(cv=TimeSeriesSplit(4)).fit(X, y).held_out().rows.tolist() == list(range(24, 40))
+
+
+def test_weights_reach_the_parts_of_a_pipeline_and_a_blank_row_needs_none():
+    X, y, *_ = factor_data(30, 4, rng=0)
+    repeats = 1 + np.arange(30) % 3
+    model = PCR(2, scale=False, preprocess=make_pipeline(StandardScaler(), "passthrough"))
+    repeated = model.fit(np.repeat(X, repeats, axis=0), np.repeat(y, repeats)).predict(X)
+    model.fit(np.r_[X, X[:1]], np.r_[y, np.nan], np.r_[repeats, np.nan])
+    assert_allclose(model.predict(X), repeated)
+
+
+def test_a_failing_step_says_where_and_unlabeled_columns_are_checked():
+    with pytest.raises(ValueError, match="in fold 0"):
+        PCRCV(preprocess=OneHotEncoder()).fit(np.array([list("zaabbab")]).T, np.arange(7.0))
+    with pytest.raises(ValueError, match="column 0 is 'e'"):
+        PCR(2, preprocess=FunctionTransformer(np.asarray)).fit(FRAME, Y5, unlabeled=FRAME.iloc[:, ::-1])

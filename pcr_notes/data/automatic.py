@@ -63,13 +63,20 @@ def _in_runs(problem: Problem, specimens: Index, memory: int) -> Kinship:
         runs=stretches * count_runs(n_specimens, memory) // n_stretches,
     )
 
-# %% ../../nbs/data/08_automatic.ipynb #71c678aa
+# %% ../../nbs/data/08_automatic.ipynb #b75cb57f
+def _specimens_in_any_view(responses: Responses, most_rows: int | None = None) -> Index:
+    "The fewest specimens that any view of the rows shows."
+    other = responses.problem.other_view
+    views = [responses] if other is None else [responses, Responses(other)]
+    return min((find_specimens(view, most_rows) for view in views), key=np.max)
+
+
 def find_kinship(problem: Problem) -> Kinship:
     "The given groups; or else runs, or replicates, or single rows."
     if problem.groups is not None:
         return Kinship(problem=problem, noun="group", why="groups were given")
     responses = Responses(problem)
-    specimens = find_specimens(responses)
+    specimens = _specimens_in_any_view(responses)
     n_specimens = int(specimens.max()) + 1
     has_replicates = 1 < n_specimens < problem.n
     if not has_replicates:
@@ -121,13 +128,13 @@ def automatic_plan(kinship: Kinship, most_for_loo: int = MOST_GROUPS_FOR_LOO) ->
         which = f"shuffled {kinship.noun}s, in {AUTOMATIC_FOLDS} folds"
     return FoldPlan(problem=problem, folds=folds, used=FoldsUsed(which=which, why=kinship.why))
 
-# %% ../../nbs/data/08_automatic.ipynb #0bb5f2e2
+# %% ../../nbs/data/08_automatic.ipynb #6c365f49
 ROWS_SEARCHED_FOR_A_WARNING = 2 * WINDOW
 NEVER_HELD_OUT = -1
 
 
 def _splits_replicates(responses: Responses, folds: Folds) -> bool:
-    specimens = find_specimens(responses, ROWS_SEARCHED_FOR_A_WARNING)
+    specimens = _specimens_in_any_view(responses, ROWS_SEARCHED_FOR_A_WARNING)
     if specimens.max() + 1 == folds.n:
         return False
     fold_of_row = np.full(folds.n, NEVER_HELD_OUT)

@@ -34,7 +34,7 @@ from .design import DenseDesign, Design, column_sizes
 from .problem import ORIGIN_ROWS, Problem, RowsInUse, choose_coordinates
 
 # %% auto #0
-__all__ = ['Covariates', 'open_design', 'require_in_memory', 'Admitted', 'read_problem', 'read_rows', 'read_unlabeled']
+__all__ = ['Covariates', 'open_design', 'require_in_memory', 'listed', 'Admitted', 'read_problem', 'read_rows', 'read_unlabeled']
 
 # %% ../../nbs/data/05_door.ipynb #248a1629
 def open_design(name: str, X: UserData | Labelled, y: UserData | None = None) -> Design:
@@ -62,13 +62,16 @@ def _read_responses(n: int, y: UserData | None) -> Labelled:
     require_same_length(n, "y", len(responses.values))
     return responses
 
-# %% ../../nbs/data/05_door.ipynb #583533f5
-def _read_weights(n: int, sample_weight: UserData | None) -> Array | None:
+# %% ../../nbs/data/05_door.ipynb #0133ea4f
+def _read_weights(n: int, sample_weight: UserData | None, y: UserData | None) -> Array | None:
     if sample_weight is None:
         return None
     one_for_each_row = np.full(n, sample_weight) if np.isscalar(sample_weight) else sample_weight
-    weights = as_finite("sample_weight", one_for_each_row)
+    weights = as_columns("sample_weight", one_for_each_row).values.astype(float)
     require("sample_weight", weights.shape, weights.shape == (n,), f"of shape ({n},)")
+    if np.isnan(weights).any():  # a row with no response needs no weight
+        weights[np.isnan(_read_responses(n, y).values.reshape(n, -1)).all(axis=1)] = 0
+    weights = as_finite("sample_weight", weights)
     require("sample_weight", weights, weights >= 0, "0 or more")
     if not weights.any():
         raise ValueError("Every sample_weight is zero; at least two must be above zero.")
@@ -131,7 +134,7 @@ def _known_responses(
 def _filled(y: Labelled) -> Labelled:
     return replace(y, values=np.where(np.isnan(y.values), np.nanmedian(y.values, axis=0), y.values))
 
-# %% ../../nbs/data/05_door.ipynb #0bfeb482
+# %% ../../nbs/data/05_door.ipynb #e4111104
 Covariates: TypeAlias = Iterable[Hashable] | str | int | None
 
 
@@ -148,11 +151,17 @@ def _column_of(entry: Hashable, labels: Labels, N: int) -> int:
     require("A covariate", entry, len(places) == 1, unambiguous)
     return places.pop()
 
+# %% ../../nbs/data/05_door.ipynb #8b5b636d
+def listed(covariates: Covariates) -> list[Hashable]:
+    "The names and positions in `covariates`."
+    if covariates is None:
+        return []
+    is_several = isinstance(covariates, Iterable) and not isinstance(covariates, str)
+    return list(cast(Iterable[Hashable], covariates)) if is_several else [cast(Hashable, covariates)]
+
 
 def _read_covariates(covariates: Covariates, design: Design) -> Index:
-    if covariates is None:
-        return np.empty(0, np.intp)
-    entries = [covariates] if isinstance(covariates, str | int | np.integer) else list(covariates)
+    entries = listed(covariates)
     columns = [_column_of(entry, design.labels or [], design.shape[1]) for entry in entries]
     require("covariates", entries, len(set(columns)) == len(columns), "different columns")
     return np.array(columns, np.intp)
@@ -224,7 +233,7 @@ def _read_y_and_survey(
     in_use = _without_blank_rows(weights, responses)
     return responses, design.survey(None, in_use if in_use is None or in_use.any() else weights).sizes
 
-# %% ../../nbs/data/05_door.ipynb #8b342380
+# %% ../../nbs/data/05_door.ipynb #0295bb2f
 def read_problem(
     X: UserData | Labelled,
     y: UserData | None,
@@ -241,7 +250,7 @@ def read_problem(
     design = open_design("X", X, y)
     n = design.count_rows()
     columns = _read_covariates(covariates, design)
-    given_weights = _read_weights(n, sample_weight)
+    given_weights = _read_weights(n, sample_weight, y)
     require_paired_rows({"X": X, "y": y, "sample_weight": sample_weight, "groups": groups})
     responses, sizes = _read_y_and_survey(design, y, given_weights)
 
@@ -265,7 +274,7 @@ def read_problem(
         y_is_vector=responses.values.ndim == 1,
     )
 
-# %% ../../nbs/data/05_door.ipynb #319b347c
+# %% ../../nbs/data/05_door.ipynb #aa270c63
 def read_rows(
     X: UserData, y: UserData, sample_weight: UserData | None, groups: UserData | None
 ) -> tuple[Numbers, Array | None, Index]:
@@ -273,7 +282,7 @@ def read_rows(
     n = np.shape(cast(Array, X))[0]
     require_paired_rows({"X": X, "y": y, "sample_weight": sample_weight, "groups": groups})
     responses = _read_responses(n, y)
-    relative = _read_weights(n, sample_weight)
+    relative = _read_weights(n, sample_weight, y)
     weights = _without_blank_rows(relative, responses)
     given = None if relative is None else np.broadcast_to(np.asarray(sample_weight, float), n)
     in_use = _rows_in_use(n, weights, groups=None)

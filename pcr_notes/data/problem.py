@@ -102,7 +102,7 @@ class RowsInUse:
             return self.groups
         return np.unique_inverse(self.groups[self.kept]).inverse_indices
 
-# %% ../../nbs/data/03_problem.ipynb #1dfbe760
+# %% ../../nbs/data/03_problem.ipynb #09f8c9c0
 @dataclass(frozen=True, kw_only=True, eq=False)
 class Problem(RowsInUse):
     "Checked data, and how to standardise them."
@@ -115,6 +115,7 @@ class Problem(RowsInUse):
     n_jobs: int | None
     covariates: Index  # columns that stay in the model, and take no part in the components
     known: Mask | None  # (n, responses) which values of y were given; None if all were
+    other_view: Problem | None = None  # the same rows with other columns, in which to seek replicates
 
     @property
     def is_adjusted(self) -> bool:

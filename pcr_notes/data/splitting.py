@@ -68,7 +68,7 @@ def _is_complementary(n: int, training: Index, held_out: Index) -> bool:
     covered[held_out] = True
     return len(training) + len(held_out) == n and bool(covered.all())
 
-# %% ../../nbs/data/06_splitting.ipynb #111f341f
+# %% ../../nbs/data/06_splitting.ipynb #811a79fc
 def _from_pairs(pairs: Pairs, problem: Problem) -> Folds:
     row_of_user_row = np.full(len(problem.responses), LEFT_OUT)
     row_of_user_row[problem.user_rows(np.arange(problem.n))] = np.arange(problem.n)
@@ -84,7 +84,8 @@ def _from_pairs(pairs: Pairs, problem: Problem) -> Folds:
         user_training, user_held_out = pair
         training = _in_use(user_training, row_of_user_row)
         held_out = np.sort(_in_use(user_held_out, row_of_user_row))
-        if not len(held_out):
+        lost_its_training_rows = np.size(user_training) > 0 and not len(training)
+        if lost_its_training_rows or not len(held_out):
             continue
         _check_fold(problem, fold, training, held_out)
         if not _is_complementary(problem.n, training, held_out):
@@ -92,7 +93,8 @@ def _from_pairs(pairs: Pairs, problem: Problem) -> Folds:
         held_out_sets.append(held_out)
     if not held_out_sets:
         raise ValueError(
-            "cv holds out 0 rows of positive weight. If it is a generator, it may be used up."
+            "Every fold of cv holds out 0 rows, or has 0 training rows, of positive weight and with a "
+            "response. If cv is a generator, it may be used up."
         )
     starts = np.cumsum([0, *map(len, held_out_sets)])
     return Folds(

@@ -23,14 +23,14 @@ class Nested:
     T: Array  # (columns, columns) A T is orthonormal, bar a column of zeros for each that adds nothing
     b: Array  # (columns, responses) the coefficients of A T
 
-# %% ../../nbs/regression/14_covariates.ipynb #43fe9f12
+# %% ../../nbs/regression/14_covariates.ipynb #5500f9ae
 LEAST_NEW_PART = 1e-7  # of a column's length; a smaller part would be fitted with under nine digits
 
 
 def _independent_columns(A: Array, Y: Array, columns: Index, most: int) -> tuple[Index, Array]:
     "Up to `most` of these unit `columns` of A, each new beside the earlier; and R for them and Y."
     while True:
-        R = np.linalg.qr(np.hstack([A[:, columns], Y]), mode="r")
+        R = np.asarray(np.linalg.qr(np.hstack([A[:, columns], Y]), mode="r"))
         k = min(len(columns), most, len(R))
         redundant = np.flatnonzero(np.abs(np.diagonal(R)[:k]) < LEAST_NEW_PART)
         if not len(redundant):

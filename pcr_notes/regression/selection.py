@@ -11,8 +11,8 @@ from ..base.checks import Array, Index, Mask
 from ..base.work import blocks
 
 # %% auto #0
-__all__ = ['EQUAL_ERRORS', 'HIGHEST_PRICE', 'LEAST_PRICED_ROWS', 'LEAST_SLACK', 'FLIPS', 'SIGNIFICANCE', 'smallest_error',
-           'caution', 'one_sigma', 'randomization']
+__all__ = ['EQUAL_ERRORS', 'HIGHEST_PRICE', 'LEAST_PRICED_ROWS', 'LEAST_SLACK', 'LOST', 'FLIPS', 'SIGNIFICANCE', 'smallest_error',
+           'caution', 'smallest_pooled_error', 'one_sigma', 'randomization']
 
 # %% ../../nbs/regression/04_selection.ipynb #9568a40b
 EQUAL_ERRORS = 1e-12  # as a share of the error at M = 0; a smaller difference is rounding
@@ -47,6 +47,15 @@ def caution(
     per_row = effective / max(n, LEAST_PRICED_ROWS)
     price = np.minimum(1 + 2 * per_row, HIGHEST_PRICE)
     return (1 + price * per_row) * (1 + held_out_share * n / slack)
+
+# %% ../../nbs/regression/04_selection.ipynb #8dc19d56
+LOST = 10  # times the error at M = 0
+
+
+def smallest_pooled_error(mse: Array, rows: Array) -> int:
+    "As `smallest_error`, when the (responses,) numbers of `rows` behind the errors differ."
+    relative = np.clip(mse * _importance(mse), EQUAL_ERRORS**2, LOST)
+    return int(np.argmin(np.log(relative) @ rows))
 
 # %% ../../nbs/regression/04_selection.ipynb #2e9bc503
 def _first_or_best(good_enough: Mask) -> int:
