@@ -429,3 +429,10 @@ def test_a_failing_step_says_where_and_unlabeled_columns_are_checked():
         PCRCV(preprocess=OneHotEncoder()).fit(np.array([list("zaabbab")]).T, np.arange(7.0))
     with pytest.raises(ValueError, match="column 0 is 'e'"):
         PCR(2, preprocess=FunctionTransformer(np.asarray)).fit(FRAME, Y5, unlabeled=FRAME.iloc[:, ::-1])
+
+
+def test_too_many_patterns_of_gaps_are_refused_before_any_fold():
+    rng = np.random.default_rng(0)
+    Y = np.where(rng.random((100, 300)) < 0.2, np.nan, 1.0) * rng.normal(size=(100, 1))
+    with pytest.raises(ValueError, match=r"GiB.*fewer responses"):
+        PCRCV().fit(rng.normal(size=(100, 20_000)), Y)
