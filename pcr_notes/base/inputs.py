@@ -195,14 +195,14 @@ def _frame_values(frame: nw.DataFrame[IntoDataFrame]) -> NDArray[np.generic]:
         missing = np.column_stack([column.is_null().to_numpy() for column in frame.iter_columns()])
         return np.where(missing, np.nan, values).astype(float)
 
-# %% ../../nbs/base/02_inputs.ipynb #c358f1a4
+# %% ../../nbs/base/02_inputs.ipynb #4400de3e
 def unmasked(values: Numbers) -> Numbers:
     "A plain array, with NaN for any masked cell. It is a copy only if there is one."
     if np.ma.is_masked(values):
         return np.where(np.ma.getmaskarray(values), np.nan, np.asarray(values))
     return np.asarray(values)
 
-
+# %% ../../nbs/base/02_inputs.ipynb #dc409ddc
 class _Lazy(Protocol):
     def compute(self) -> UserData: ...
 

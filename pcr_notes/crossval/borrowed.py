@@ -35,18 +35,19 @@ class _BorrowedFold(Tabulated):
         )
         return Distances(t2=t2, q=np.zeros(len(t2)))
 
-# %% ../../nbs/crossval/10_borrowed.ipynb #8d6c12f1
+# %% ../../nbs/crossval/10_borrowed.ipynb #f089390f
 def _run_fold(job: Job, projection: Projection, fold: int) -> Tabulated:
     K = job.max_components
     (repeats,) = training_repeats(job.folds, np.array([fold]))
-    fits = regress_on_scores(projection, repeats * projection.block.weights, K)
+    training_weights = repeats * projection.block.weights
+    fits = regress_on_scores(projection, training_weights, K)
     rows = job.folds.held_out(fold)
     centred = projection.block.Y[rows] - fits.y_mean
     table = centred[:, None] - fits.deviations(projection.scores[rows, :K])
     no_features = replace(projection.block, X=np.empty((len(repeats), 0)))
     return _BorrowedFold(
         projection=replace(projection, block=no_features, directions=np.empty((0, job.problem.N))),
-        training_weights=repeats * projection.block.weights,
+        training_weights=training_weights,
         folds=np.array([fold]),
         rows=rows,
         totals=totals_of(table, projection.block.weights[rows]),

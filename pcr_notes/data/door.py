@@ -113,14 +113,12 @@ def _without_blank_rows(weights: Array | None, y: Labelled) -> Array | None:
     has_some = ~gaps.reshape(len(gaps), -1).all(axis=1)
     return np.where(has_some, 1.0 if weights is None else weights, 0.0)
 
-# %% ../../nbs/data/05_door.ipynb #39098624
+# %% ../../nbs/data/05_door.ipynb #b64c7133
 def _known_responses(
     y: Labelled, names: Labels, weights: Array | None, n_covariates: int
 ) -> Mask | None:
-    "(rows in use, responses) which values were given; None if all were."
+    "(rows in use, responses) for a y with gaps, which values were given; None if all in use were."
     known = ~np.isnan(y.values).reshape(len(y.values), -1)
-    if known.all():
-        return None
     in_use = known if weights is None else known[weights > 0]
     for name, count, of_every_row in zip(names, in_use.sum(axis=0), known.T):
         if count < n_covariates + 2 and not of_every_row.all():

@@ -151,7 +151,7 @@ def keep_residuals(
         leverages=leverages,
     )
 
-# %% ../../nbs/estimators/01_calibration.ipynb #53010ce0
+# %% ../../nbs/estimators/01_calibration.ipynb #46e14046
 @dataclass(frozen=True, kw_only=True, eq=False)
 class HeldOutDistances:
     "T² and Q of rows, each under a model that had not seen it."
@@ -164,10 +164,9 @@ class HeldOutDistances:
         return self
 
 
-def keep_distances(
-    problem: Problem, held: HeldOut, positions: Index, distances: Distances
-) -> HeldOutDistances:
-    "The `distances` that a cross-validation found, for these `positions` among its held-out rows."
+def keep_distances(problem: Problem, held: HeldOut, M: int) -> HeldOutDistances:
+    "The distances that a cross-validation found, with M components."
+    positions, distances = held.distances(M)
     rows = held.rows[positions]
     n_groups = min(count_groups(problem.groups_of(held.rows)), len(rows))
     return HeldOutDistances(identity=identify(problem, rows), distances=distances, n_groups=n_groups)

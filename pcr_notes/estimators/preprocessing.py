@@ -71,7 +71,7 @@ def _weight_parameters(step: BaseEstimator | str | None) -> list[str]:
         return [f"{name}__{inner}" for name, part in step.steps for inner in _weight_parameters(part)]
     return ["sample_weight"] if has_fit_parameter(step, "sample_weight") else []
 
-# %% ../../nbs/estimators/05_preprocessing.ipynb #41ed63d3
+# %% ../../nbs/estimators/05_preprocessing.ipynb #690df565
 @dataclass(frozen=True, kw_only=True, eq=False)
 class RawRows:
     "The user's data before preprocessing."
@@ -99,9 +99,8 @@ class RawRows:
         fitted = FittedStep(
             step=fresh, labels=seen.labels or _names_out(fresh), labels_in=_names_in(self.X)
         )
-        values = np.tile(
-            seen.values[0].astype(float), (len(self.y), 1)
-        )  # a filler for rows that nothing reads
+        filler = seen.values[0].astype(float)  # for the rows that nothing reads
+        values = np.tile(filler, (len(self.y), 1))
         values[training] = seen.values
         if len(others):
             values[others] = fitted(take_rows(self.X, others)).values

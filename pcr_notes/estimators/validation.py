@@ -45,8 +45,8 @@ from pcr_notes.regression.selection import (
 from ..regression.unlabeled import peak_caution
 
 # %% auto #0
-__all__ = ['RULES', 'MOST_LAZY_FOLDS', 'HeldOutStrand', 'Validation', 'validate', 'choose_count', 'warn_of_thin_responses',
-           'settle', 'jackknife_errors', 'jackknife_freedom', 'require_possible']
+__all__ = ['RULES', 'MUCH_WORSE', 'MOST_LAZY_FOLDS', 'HeldOutStrand', 'Validation', 'validate', 'choose_count',
+           'warn_of_thin_responses', 'settle', 'jackknife_errors', 'jackknife_freedom', 'require_possible']
 
 # %% ../../nbs/estimators/11_validation.ipynb #80cf15df
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -167,7 +167,10 @@ def choose_count(validation: Validation, rule: str) -> int:
     basis = borrowed.basis if borrowed else validation.setting.job.all_rows.fit(validation.count)
     return min(RULES[rule](validation), len(basis.axes.d))
 
-# %% ../../nbs/estimators/11_validation.ipynb #872ebff2
+# %% ../../nbs/estimators/11_validation.ipynb #39e5410c
+MUCH_WORSE = 2  # times the squared error at M = 0; a smaller rise could be chance
+
+
 def warn_of_thin_responses(validation: Validation, M: int, names: Labels) -> None:
     "Warn if M was chosen for other responses, at the expense of one with few values."
     known = validation.setting.job.problem.known
@@ -175,7 +178,7 @@ def warn_of_thin_responses(validation: Validation, M: int, names: Labels) -> Non
         return
     mse = validation.mse
     counts = known.sum(axis=0)
-    thin = (mse[M] > 2 * mse[0]) & (counts < counts.max())
+    thin = (mse[M] > MUCH_WORSE * mse[0]) & (counts < counts.max())
     if thin.any():
         first = thin.argmax()
         warnings.warn(
@@ -184,7 +187,7 @@ def warn_of_thin_responses(validation: Validation, M: int, names: Labels) -> Non
             stacklevel=3,
         )
 
-# %% ../../nbs/estimators/11_validation.ipynb #b8418ff3
+# %% ../../nbs/estimators/11_validation.ipynb #6081a716
 def _model_and_distances(validation: Validation, M: int) -> tuple[Model, DistanceSource]:
     all_rows = validation.setting.job.all_rows
     borrowed = validation.setting.borrowed
@@ -195,7 +198,7 @@ def _model_and_distances(validation: Validation, M: int) -> tuple[Model, Distanc
     assert held is not None
     basis = all_rows.fit_to_cut(validation.count, M).model
     model = whole_model(all_rows, basis, all_rows.problem, None)
-    return model, keep_distances(all_rows.problem, held, *held.distances(M))
+    return model, keep_distances(all_rows.problem, held, M)
 
 # %% ../../nbs/estimators/11_validation.ipynb #aeebb222
 def _residuals(validation: Validation, model: Model, number: int, M: int, rule: str) -> HeldOutResiduals:

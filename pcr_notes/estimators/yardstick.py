@@ -21,13 +21,13 @@ from ..linalg.axes import Wanted, fixed_count
 # %% auto #0
 __all__ = ['MOST_COMPONENTS_PER_ROW', 'LARGE_SIDE', 'FEW_COMPONENTS', 'ROUGHLY_SQUARE', 'distances_for', 'fit_with_distances']
 
-# %% ../../nbs/estimators/03_yardstick.ipynb #295622bc
+# %% ../../nbs/estimators/03_yardstick.ipynb #9b35f9bd
 MOST_COMPONENTS_PER_ROW = 0.75  # for ten folds
 
 
 def _from_folds(all_rows: AllRows, grouped: Problem, folds: Folds, M: int) -> DistanceSource:
     held = cross_validate(Job(all_rows=all_rows, folds=folds, max_components=M))
-    return keep_distances(grouped, held, *held.distances(M))
+    return keep_distances(grouped, held, M)
 
 
 def _keeping_kin_together(all_rows: AllRows, kinship: Kinship, M: int) -> DistanceSource:

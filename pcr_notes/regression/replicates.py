@@ -26,7 +26,7 @@ from pcr_notes.regression.thumbnails import (
 )
 
 # %% auto #0
-__all__ = ['MOST_NEIGHBOURS', 'DISTANCE_ROUNDING', 'LATER_SPACINGS', 'LEAST_GAP', 'LEAST_GAP_WITH_EQUAL_Y',
+__all__ = ['MOST_NEIGHBOURS', 'DISTANCE_ROUNDING', 'LATER_SPACINGS', 'LEAST_GAP_RATIO', 'LEAST_GAP_WITH_EQUAL_Y',
            'MOST_TWINS_WITH_OWN_Y', 'UNMISTAKABLE_GAP', 'ANY_AT_ALL', 'FALSE_LINKS', 'MOST_LOOSE_TWINS',
            'LEAST_SETS_HIT', 'LEAST_HIT_SHARE', 'HITS_PER_CONTROL', 'WINDOW', 'LONG_TABLE', 'WINDOW_IF_LONG',
            'WINDOW_OVERLAP', 'LEAST_ROWS', 'NOTICEABLE_SHARE', 'LEAST_CLUSTERS', 'LEAST_LINKED_SHARE',
@@ -71,8 +71,8 @@ def gap_chances(distances: Array) -> Array:
     own = spacings[:, : later.shape[1]]
     return (later / (later + own + TINY)) ** J
 
-# %% ../../nbs/regression/12_replicates.ipynb #5b9b0e17
-LEAST_GAP = 2  # the ratio of the distances on its two sides
+# %% ../../nbs/regression/12_replicates.ipynb #fed45af6
+LEAST_GAP_RATIO = 2  # the ratio of the distances on its two sides
 LEAST_GAP_WITH_EQUAL_Y = 1.4  # if y is measured
 MOST_TWINS_WITH_OWN_Y = 5
 UNMISTAKABLE_GAP = 8  # so wide that any number of twins may have their own y
@@ -82,7 +82,7 @@ def _candidate_gaps(near: Neighbours, tie_sizes: Index, coded: bool) -> Mask:
     "For each row and k, whether its first k neighbours might be its twins."
     k = np.arange(1, near.rows.shape[1])
     share_y = near.y_steps[:, :-1].cumsum(axis=1) == 0
-    least_gap = np.where(share_y & (not coded), LEAST_GAP_WITH_EQUAL_Y, LEAST_GAP)
+    least_gap = np.where(share_y & (not coded), LEAST_GAP_WITH_EQUAL_Y, LEAST_GAP_RATIO)
     gaps = near.distances[:, 1:] / near.distances[:, :-1]
     whole_class = coded & share_y & (2 * (k + 1) > tie_sizes[:, None])
     may_differ = (k <= MOST_TWINS_WITH_OWN_Y) | (gaps >= UNMISTAKABLE_GAP)

@@ -128,10 +128,9 @@ def all_coded(Y: Array) -> bool:
     "Whether every column of Y is a class or a small count."
     return all(_is_coded(y) for y in Y.T)
 
-# %% ../../nbs/regression/11_thumbnails.ipynb #bf3b0154
-LEAST_EXPECTED_SHARE = (
-    0.2  # of the equal pairs; features that go together make more than the product says
-)
+# %% ../../nbs/regression/11_thumbnails.ipynb #58169130
+# Of the equal pairs; features that go together make more than the product says
+LEAST_EXPECTED_SHARE = 0.2
 
 
 def _equal_pairs(values: Array | Index) -> float:

@@ -124,10 +124,9 @@ def is_reliable(D: Array, n: int, further: Array | float = 0.0) -> Mask:
     shortfall = 1 / D - 1 / n + further
     return (D >= LEAST_RELIABLE_D) & (shortfall <= MOST_SHORTFALL)
 
-# %% ../../nbs/risk/07_population.ipynb #f84d5be0
-FRAGILITY = (
-    3.5  # simulated: when the bias is all in well-kept components, it is low by about this over D
-)
+# %% ../../nbs/risk/07_population.ipynb #d3c9dcce
+# Simulated: when the bias is all in well-kept components, it is low by about this over D
+FRAGILITY = 3.5
 
 
 def _fragile_shortfall(sums: _Sums, effective_noise: Array) -> Array:
